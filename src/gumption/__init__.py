@@ -1,0 +1,1 @@
+"""Commonsense knowledge bases from language models."""

@@ -1,0 +1,1 @@
+"""Knowledge models: prompts, inference, scoring and annotation."""

@@ -1,0 +1,1 @@
+"""Transformers over token trees. Token ids only: nothing here knows of graphs."""
