@@ -1,0 +1,1 @@
+"""Triples and the files that hold them."""
