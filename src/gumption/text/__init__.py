@@ -1,0 +1,1 @@
+"""English text on its way to and from a knowledge model."""
