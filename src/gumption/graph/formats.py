@@ -36,6 +36,10 @@ class OtherLanguage(Exception):
     """The row links a node in a language that was not asked for."""
 
 
+def parse_label(text: str) -> bool | None:
+    return LABELS.get(text.lower().removesuffix(".0"))
+
+
 def is_header(names: set[str]) -> bool:
     """Two telling names are enough, so that a header with a column missing is not read as a triple."""
     if "event" in names and not names.isdisjoint(map(fold_name, ATOMIC_RELATIONS)):
@@ -87,18 +91,26 @@ def _conceptnet100k(table: Table, language: str) -> Parser:
 
 
 def _by_position(table: Table, subject: str, relation: str, object_: str) -> Parser:
-    """A fourth column holds labels if every value is one, and weights otherwise."""
     if len(table.columns) not in (3, 4):
         raise GumptionError(
             f"{table.name} has {len(table.columns)} column(s) and no header that names a subject, "
             "relation and object; without a header it needs these three, then at most a weight or label"
         )
-    fourth = (cell_text(row.cells.get("4")).strip().lower() for row in table.rows())
-    if len(table.columns) == 4 and all(value in LABELS for value in fourth if value):
+    if len(table.columns) == 4 and _are_labels(cell_text(row.cells.get("4")).strip() for row in table.rows()):
         return lambda cells: [
             (cells.get(subject), cells.get(relation), cells.get(object_), None, cells.get("4"))
         ]
     return lambda cells: [(cells.get(subject), cells.get(relation), cells.get(object_), cells.get("4"), None)]
+
+
+def _are_labels(values: Iterable[str]) -> bool:
+    """Whether an unnamed column holds labels, not weights. Nothing but 1.0 is ConceptNet's usual weight."""
+    seen = set()
+    for value in filter(None, values):
+        if parse_label(value) is None:
+            return False
+        seen.add(value)
+    return seen != {"1.0"}
 
 
 def _atomic(table: Table, language: str) -> Parser:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gumption.errors import GumptionError
-from gumption.graph.formats import LABELS, LAYOUTS, OtherLanguage, is_header, recognise
+from gumption.graph.formats import LAYOUTS, OtherLanguage, is_header, parse_label, recognise
 from gumption.graph.triples import Triple
 from gumption.tables import cell_text, open_table
 
@@ -32,7 +32,8 @@ def read_triples(path: str | Path, *, format: str | None = None, language: str =
         first_lines.setdefault(reason, line)
 
     with open_table(path, is_header=is_header, headerless=True) as table:
-        if not table.columns:
+        if next(table.rows(), None) is None:
+            logger.warning("%s has no rows", table.name)
             return
         parse = LAYOUTS[format or recognise(table)](table, language)
         header = {column: column for column in table.columns}
@@ -85,6 +86,6 @@ def _weight(value: Any) -> float | None:
 def _label(value: Any) -> bool | None:
     if not (text := cell_text(value).strip()):
         return None
-    if (label := LABELS.get(text.lower().removesuffix(".0"))) is None:
+    if (label := parse_label(text)) is None:
         raise ValueError(f"the label must be 1, 0, true or false, not {text[:40]!r}")
     return label

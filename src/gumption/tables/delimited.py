@@ -45,7 +45,7 @@ def open_delimited(
         dialect: found for dialect, rows in samples.items() if (found := _find_header(rows, is_header))
     }
     named = max(headers, key=lambda each: len(headers[each][1]), default=None)
-    if usual is None and not headerless and (named is None or len(headers[named][1]) == 1):
+    if usual is None and not headerless and not (named and _heads_a_table(headers[named], samples[named])):
         return None
     dialect = named or _steadiest(samples, headerless) or Dialect(usual or "\t")
     start = headers[dialect][0] if dialect in headers else 1
@@ -125,6 +125,12 @@ def _find_header(sample: list[Record], is_header: HeaderTest) -> Record | None:
             return line, cells
         widest, previous = max(widest, filled), filled
     return None
+
+
+def _heads_a_table(header: Record, sample: list[Record]) -> bool:
+    """Whether it is the first row and as wide as most, and so not a line of prose with commas in it."""
+    rows = [cells for _, cells in sample if _filled(cells)]
+    return rows[0] is header[1] and len(rows[0]) == _usual_width(rows)[0] > 1
 
 
 def _steadiest(samples: dict[Dialect, list[Record]], headerless: bool) -> Dialect | None:

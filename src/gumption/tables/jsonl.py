@@ -16,8 +16,10 @@ def open_jsonl(source: Source, headerless: bool) -> Table:
 
     def rows() -> Iterator[Row]:
         for number, line in enumerate(source.lines(), 1):
-            if line.strip():
+            if text := line.strip():
                 try:
+                    if text == "[" or text.startswith("[{"):
+                        raise ValueError("found a JSON array, which `jq -c '.[]'` can convert")
                     cells = _cells(parse_json(line), headerless)
                 except ValueError as error:
                     problem = f"{error}; JSON Lines has one whole object on each line"
@@ -80,7 +82,7 @@ def _cells(value: Any, headerless: bool) -> dict[str, Any]:
         return value
     if headerless and isinstance(value, list) and not any(isinstance(cell, dict | list) for cell in value):
         return dict(zip(numbered_columns(len(value)), value, strict=True))
-    raise ValueError("found a JSON array" if isinstance(value, list) else "not a JSON object")
+    raise ValueError("not a JSON object")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

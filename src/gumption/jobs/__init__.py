@@ -1,0 +1,1 @@
+"""Long jobs that survive a kill. Nothing here knows what work it runs."""
