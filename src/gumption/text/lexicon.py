@@ -2,7 +2,6 @@
 
 import gzip
 import tomllib
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -42,6 +41,12 @@ class Entry:
         return sum(self.weights.get(tag, 0.0) for tag in tags) / (sum(self.weights.values()) or 1.0)
 
     @property
+    def singular(self) -> str:
+        """The lemma of a plural noun or a verb in "-s", or "" if the word is unlikely to be either."""
+        tags = sorted(self.weights.keys() & {"plural", "present"})
+        return self.lemmas[max(tags, key=self.weights.__getitem__)] if self.share(*tags) > 0.1 else ""
+
+    @property
     def verb(self) -> str:
         """The lemma of the word read as a verb, or "" if it cannot be one."""
         tags = self.weights.keys() & {"verb", "present", "past", "ing", "aux"}
@@ -51,10 +56,10 @@ class Entry:
 @cache
 def _lists() -> dict[str, str]:
     derived = gzip.decompress((_DATA / "derived.tsv.gz").read_bytes()).decode()
-    lists = defaultdict(str, (line.split("\t") for line in derived.splitlines()))
+    lists = dict(line.split("\t") for line in derived.splitlines())
     for name, words in tomllib.loads((_DATA / "written.toml").read_text("utf-8")).items():
-        lists[name] += f" {words}"
-    return dict(lists)
+        lists[name] = f"{lists.pop(name, '')} {words}"
+    return lists
 
 
 @cache
@@ -101,7 +106,7 @@ def _possible(word: str, tag: str, lemma: str) -> bool:
         return lemma.endswith(("s", "x", "z", "ch", "sh", "o"))
     if tag in ("past", "ing") and word in (lemma + "ed", lemma + "ing"):
         doubled = lemma + lemma[-1] + word.removeprefix(lemma)
-        return doubled not in _irregular("verb") or len(lemma) > 4
+        return doubled not in _irregular("verb") or lemma.endswith("l") or len(lemma) > 4
     if word.endswith(("ss", "eed")) and word != lemma:
         return word not in _index("lemmas_") or word in ("agreed", "freed")
     return True

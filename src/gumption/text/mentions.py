@@ -1,12 +1,12 @@
 """Which names and pronouns mention a person, in which case, and who is the same as whom."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gumption.text.lexicon import listed
-from gumption.text.names import find_names, gender_of
-from gumption.text.verbs import is_finite, is_inverted
-from gumption.text.words import Words
+from gumption.text.names import find_names, gender_of, is_title
+from gumption.text.verbs import has_verb, is_finite, is_inverted, stands_for_verb
+from gumption.text.words import Word, Words
 
 Case = Literal["subject", "object", "possessive", "independent", "reflexive"]
 CASES: tuple[Case, ...] = ("subject", "object", "possessive", "independent", "reflexive")
@@ -48,7 +48,7 @@ class Mention:
 
 def is_joined(words: Words, start: int) -> bool:
     """Whether the word at `start` is the second half of a subject such as "Sam and I"."""
-    if words.at(start - 1).lower != "and":
+    if words.at(start - 1).lower != "and" or words.at(start + 1).clitic:
         return False
     for index in range(start - 2, start - 6, -1):
         word = words.at(index)
@@ -65,11 +65,9 @@ def noun_mention(words: Words, start: int, end: int) -> Mention:
     """The mention made by a name or a placeholder at `words[start:end]`."""
     after, following = words.at(end), words.at(end + 1)
     if after.lower == "'s":
-        verbal = following.tag == "det" or following.lower in ("not", "been", "got", "going", "gonna", "here")
-        if verbal and following.lower not in ("every", "many", "few"):
+        if stands_for_verb(words, end):
             return Mention(start, end, "subject")
-        alone = following.tag in ("prep", "conj") or (following.tag == "mark" and following.text != "_")
-        return Mention(start, end + 1, "independent" if alone else "possessive")
+        return Mention(start, end + 1, "independent" if _ends_phrase(following) else "possessive")
     if after.lower == "'" and words[end - 1].lower[-1] == "s" and following.tag in ("noun", "plural", "adj"):
         return Mention(start, end + 1, "possessive")
     return Mention(start, end, "subject" if _is_subject(words, start, end) else "object")
@@ -83,9 +81,13 @@ def _is_subject(words: Words, start: int, end: int) -> bool:
         return verb.tag == "aux" and before.lower in ("for", "up", "out", "down", "off")
     if verb.tag == "aux" and verb.lower not in ("do", "have"):
         return True
-    if before.tag in ("verb", "present", "past", "ing", "aux") or before.lower in ("thanks", "help", "helps"):
-        if before.entry.verb not in listed("takes_clause") and before.lower != "like":
-            return False
+    governed = before.tag in ("verb", "present", "past", "ing", "aux") or before.lower in (
+        "thanks",
+        "help",
+        "helps",
+    )
+    if governed and before.entry.verb not in listed("takes_clause") and before.lower != "like":
+        return False
     if verb.lower == "and":
         return before.tag in ("mark", "conj", "wh")
     return is_finite(verb) or verb.entry.share("verb") > 0.02 or verb.lower in ("wanna", "gotta")
@@ -93,33 +95,48 @@ def _is_subject(words: Words, start: int, end: int) -> bool:
 
 def pronoun_mention(words: Words, index: int) -> Mention | None:
     """The mention made by the word at `index`, if it is a personal pronoun."""
-    word = words[index]
-    if word.lower not in _FORMS:
+    word, after, end = words[index], words.at(index + 1), index + 1
+    if word.lower not in _FORMS or _is_lookalike(words, index):
         return None
-    before, after = words.at(index - 1), words.at(index + 1)
     pronoun, case = _FORMS[word.lower]
-    closes = after.tag in ("mark", "prep", "conj", "det", "poss", "pron", "wh", "aux") and after.text != "_"
-    if word.text in ("US", "U") and not before.text.isupper():
-        return None
-    if word.lower == "i" and not _is_subject(words, index, index + 1):
-        if before.text.istitle() and not before.first or after.text in (".", ")") and before.tag == "mark":
-            return None  # a numeral
-    if word.lower == "mine" and before.tag in ("det", "poss", "adj", "noun"):
-        return None
-    if word.lower == "my" and closes:
-        return None
+    if case == "subject" and pronoun in ("you", "we", "they") and after.lower in ("all", "both", "guys"):
+        end += words.at(end + 1).tag not in ("det", "poss", "plural")  # "we all", but not "you all the money"
     if word.lower in ("you", "u"):
-        thanks = before.lower == "thank" and words.at(index - 2).tag in ("mark", "intj", "conj", "adv")
-        if thanks or (
-            after.lower in ("know", "see") and words.at(index + 2).text == "," and before.tag != "aux"
-        ):
-            return None
-        case = "subject" if _is_subject(words, index, index + 1) else "object"
-    elif word.lower == "his" and closes:
+        case = "subject" if _is_subject(words, index, end) else "object"
+    elif word.lower == "his" and _ends_phrase(after):
         case = "independent"
-    elif word.lower == "her" and not closes and _owns(words, index):
+    elif word.lower == "her" and not _ends_phrase(after) and _owns(words, index):
         case = "possessive"
-    return Mention(index, index + 1, case, pronoun)
+    return Mention(index, end, case, pronoun)
+
+
+def _ends_phrase(word: Word) -> bool:
+    """Whether a possessive before this word is left with nothing to own. "_" opens a blank or italics."""
+    return word.tag in ("mark", "prep", "conj", "det", "poss", "pron", "wh", "aux") and word.text not in (
+        "_",
+        "“",
+    )
+
+
+def _is_lookalike(words: Words, index: int) -> bool:
+    """Whether a pronoun's spelling is something else here: "the US", "World War I", "a mine", "thank you"."""
+    before, word, after = words.at(index - 1), words[index], words.at(index + 1)
+    if word.lower == "us" and before.lower == "the":
+        return True
+    if word.text in ("US", "U"):
+        return not (before.text.isupper() and len(before.text) > 1)
+    if word.lower == "i":
+        numeral = (before.text.istitle() and not before.first) or (
+            before.tag == "mark" and after.text in (".", ")")
+        )
+        return numeral and not _is_subject(words, index, index + 1)
+    if word.lower == "mine":
+        return before.tag in ("det", "poss", "adj", "noun") or before.lower == "to"
+    if word.lower in ("you", "u"):
+        thanks = before.lower == "thank" and words.at(index - 2).tag in ("mark", "intj")
+        filler = after.lower in ("know", "see") and words.at(index + 2).text == "," and before.tag != "aux"
+        return thanks or filler
+    return word.lower == "my" and _ends_phrase(after)
 
 
 def _owns(words: Words, index: int) -> bool:
@@ -156,14 +173,14 @@ class _Discourse:
         self.plural_seen = False
 
     def note_noun(self, index: int) -> None:
+        """Remember a noun that a later pronoun may stand for."""
         word, before = self.words[index], self.words.at(index - 1)
-        if word.tag == "plural" and not (
-            self.subject and before.text.istitle() and "present" in word.entry.lemmas
-        ):
-            self.plural_seen = True
-        elif word.lower in listed("animate") and word.tag == "noun" and before.entry.verb != "be":
-            if is_finite(self.words.at(self.words.past_adverbs(index + 1)), share=0.1):
-                self.subject, self.noun_subject, self.noun_seen = None, True, True
+        if word.tag == "plural":
+            self.plural_seen |= not (
+                before.text.istitle() and "present" in word.entry.lemmas and self.subject
+            )
+        elif word.tag == "noun" and word.lower in listed("animate") and has_verb(self.words, index + 1):
+            self.subject, self.noun_subject, self.noun_seen = None, True, True
 
     def resolve(self, mention: Mention) -> tuple[Mention, Referent | None]:
         if not mention.pronoun:
@@ -171,20 +188,8 @@ class _Discourse:
         elif mention.pronoun in self.speakers:
             referent = self.speakers[mention.pronoun]
         else:
-            gives = self.words.at(mention.start - 1).entry.verb in (
-                "give",
-                "lend",
-                "hand",
-                "send",
-                "buy",
-                "bring",
-                "offer",
-                "teach",
-                "owe",
-            )
-            if mention.case == "possessive" and mention.pronoun == "she" and gives and self.subject:
-                if not self._fits(self.subject, "she"):
-                    mention = Mention(mention.start, mention.end, "object", "she")
+            if mention.pronoun == "she" and mention.case == "possessive" and self._receives(mention):
+                mention = replace(mention, case="object")
             referent = self._third(mention)
         if referent and referent.label not in self.speakers and referent not in self.recent:
             self.recent = [*self.recent[-_REMEMBERED:], referent]
@@ -194,17 +199,26 @@ class _Discourse:
         self.plural_seen |= is_joined(self.words, mention.start)
         return mention, referent
 
+    def _receives(self, mention: Mention) -> bool:
+        """Whether "her" is the one who is given something, as in "Tom gives her flowers"."""
+        gives = self.words.at(mention.start - 1).entry.verb in listed("gives")
+        recipient = any(self.words.at(mention.end + ahead).lower == "to" for ahead in (1, 2))
+        return gives and not recipient and not (self.subject and self._fits(self.subject, "she"))
+
     def _named(self, mention: Mention) -> Referent:
         name = [word for word in self.words[mention.start : mention.end] if word.lower[0] not in "'."]
-        title = name[0].lower if name[0].lower in listed("title") else ""
+        title = name[0].lower if is_title(name[0]) else ""
         parts, gender = {word.lower for word in name[bool(title) :]}, gender_of(name)
         for known in self.recent:
-            if known.parts and (parts <= known.parts or known.parts <= parts):
-                if title == known.title or not (
-                    title and (known.title or (gender and known.gender != gender))
-                ):
-                    known.parts |= parts
-                    return known
+            overlaps = bool(known.parts) and (parts <= known.parts or known.parts <= parts)
+            # "Mrs Lee" is neither "Mr Lee" nor "Tom Lee".
+            differs = (title and known.title and title != known.title) or {gender, known.gender} == {
+                "he",
+                "she",
+            }
+            if overlaps and not (differs and (title or known.title)):
+                known.parts |= parts
+                return known
         return Referent(self.text[name[0].start : name[-1].end], gender, parts, title)
 
     def _fits(self, referent: Referent, pronoun: str) -> bool:
@@ -215,22 +229,23 @@ class _Discourse:
     def _third(self, mention: Mention) -> Referent | None:
         """Who "he", "she" or "they" is; None when a noun or a group seems to be meant."""
         pronoun, subject = mention.pronoun, self.subject
-        own = mention.case != "object" or self.words.at(mention.start - 1).lower in (
+        before = self.words.at(mention.start - 1).lower
+        own = mention.case != "object" or before in (
             "behind",
             "around",
             "before",
             "beside",
-        )
-        if own and self.noun_subject and pronoun != "they" and mention.case != "subject":
-            if not any(known.gender == pronoun for known in self.recent):
-                return None
-        candidates = (
-            [subject, *self.recent] if own and subject else [r for r in self.recent if r is not subject]
-        )
+        )  # may be the subject
+        if own and self.noun_subject and mention.case != "subject" and pronoun != "they":
+            return next((known for known in self.recent if known.gender == pronoun), None)
+        others = [known for known in self.recent if known is not subject]
+        candidates = [subject, *others] if own and subject else others
         fitting = [known for known in candidates if self._fits(known, pronoun)]
         if fitting:
             sure = [known for known in fitting if known.gender == pronoun]
-            referent = sure[0] if sure and mention.case == "object" else fitting[0]
+            referent = (
+                sure[0] if sure and mention.case in ("subject", "object") and len(others) < 3 else fitting[0]
+            )
             referent.gender = pronoun
             return referent
         if pronoun == "they":

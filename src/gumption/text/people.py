@@ -60,9 +60,14 @@ class Cast:
         words, edits = Words(phrase), []
         for index in range(len(words)):
             mention = pronoun_mention(words, index)
-            if mention and mention.pronoun in placeholders and mention.case != "reflexive":
-                if (mention.pronoun, mention.case) not in _KEPT_IN_OBJECTS:
-                    edits += _mask(words, mention, placeholders[mention.pronoun])
+            if (
+                not mention
+                or mention.case == "reflexive"
+                or (mention.pronoun, mention.case) in _KEPT_IN_OBJECTS
+            ):
+                continue
+            if mention.pronoun in placeholders:
+                edits += _mask(words, mention, placeholders[mention.pronoun])
         phrase = rewrite(phrase, edits)
         names = _spellings({label: key for label, key in placeholders.items() if label not in PRONOUNS})
         if not names:

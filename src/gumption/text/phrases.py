@@ -4,26 +4,28 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from gumption.text.people import mask_people
+from gumption.text.lexicon import listed, look_up
+from gumption.text.people import Cast, mask_people
 from gumption.text.subjects import ARTICLES, kind_of
-from gumption.text.verbs import spelled_out
+from gumption.text.verbs import spelled_out, stands_for_verb
 from gumption.text.words import Word, Words, spell_placeholders
 
-_NONE = re.compile(
-    r"\W*(?:(?:none|non|nonn|nome|noen|nonee|n/a|n\.a|na|nan|nil|not applicable)\W*)+|\W*", re.I
-)
-# A model guesses the gender of "his" or "her", so the possessives of PersonX all count as one.
+Content = tuple[tuple[str, bool], ...]  # each word's key, and whether the word is a mere modifier
+
+_NONE = frozenset(("", "none", "non", "nonn", "noen", "nonee", "noneq", "na", "nan", "nil", "notapplicable"))
+# A model guesses the gender of "his" or "her", so every way of saying "PersonX's" counts for nothing.
 _IGNORED = frozenset((*ARTICLES, "some", "his", "their", "its"))
 _SAME = {
     **dict.fromkeys(("himself", "herself", "themselves", "themself", "oneself"), "self"),
     **{"somebody": "someone", "anybody": "anyone", "everybody": "everyone", "okay": "ok"},
 }
-_NEGATED = {"can't": "can", "cant": "can", "cannot": "can", "won't": "will", "dont": "do", "doesnt": "do"}
+_NEGATED = re.compile(r"(\w+)n'?t|(can)not")
+_CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 
 
 def is_none(phrase: str) -> bool:
-    """Whether `phrase` is a way of giving no answer."""
-    return len(phrase.strip()) < 40 and bool(_NONE.fullmatch(phrase.strip()))
+    """Whether `phrase` is empty or a way of giving no answer. "nothing" and "no effect" are answers."""
+    return re.sub(r"[\s!-/:-@\[-`]", "", phrase.lower()) in _NONE
 
 
 def phrase_key(phrase: str) -> str:
@@ -32,79 +34,87 @@ def phrase_key(phrase: str) -> str:
 
 
 def repeats(subject: str, phrase: str) -> bool:
-    """Whether `phrase` only says `subject` again, at most leaving out an event's modifiers."""
-    said = [key for key, _ in _content(phrase)]
-    return bool(said) and any(_covers(said, content) for content in _readings(subject))
+    """Whether `phrase` only says `subject` again, at most leaving out an event's modifiers.
 
-
-def _covers(said: list[str], content: tuple[tuple[str, bool], ...]) -> bool:
+    Either may hold names or placeholders.
+    """
+    if len(subject) > 4 * len(phrase) + 200:  # modifiers cannot make up the gap, so spare reading a long text
+        return False
+    cast, content = _read(subject)
+    said = phrase_key(cast.mask(phrase) if cast.people else phrase).split()
     position = 0
-    for key, optional in content:
+    for key, modifier in content:
         if position < len(said) and said[position] == key:
             position += 1
-        elif not optional:
+        elif not modifier:
             return False
-    return position == len(said)
+    return 0 < position == len(said)
 
 
-@lru_cache(maxsize=64)
-def _readings(subject: str) -> tuple[tuple[tuple[str, bool], ...], ...]:
-    """The subject's content with and without its people masked, since a phrase may come either way."""
-    if kind_of(subject) == "concept":  # "apple" says what a red apple is
-        return (tuple((key, False) for key, _ in _content(subject)),)
+@lru_cache(maxsize=256)
+def _read(subject: str) -> tuple[Cast, Content]:
+    if kind_of(subject) == "concept":  # no word is optional: "apple" says what a red apple is
+        return Cast(subject), tuple((key, False) for key, _ in _content(subject))
     cast = mask_people(subject)
-    content = _content(cast.text)
-    without_doer = cast.restore(cast.text.removeprefix("PersonX "))
-    return tuple(dict.fromkeys(map(tuple, (content, _content(subject), _content(without_doer)))))
+    return cast, _content(cast.text)
 
 
-def _content(phrase: str) -> list[tuple[str, bool]]:
-    """The key of each word that carries meaning, and whether the word is a mere modifier."""
-    words = Words(
-        re.sub(r"(?<=\w)-(?=[^\W\d])", " ", spell_placeholders(unicodedata.normalize("NFKC", phrase)))
-    )
+@lru_cache(maxsize=4096)
+def _content(phrase: str) -> Content:
+    phrase = spell_placeholders(unicodedata.normalize("NFKC", phrase))
+    words = Words(re.sub(r"(?<=\w)-(?=[^\W\d])", " ", phrase))
     content: list[tuple[str, bool]] = []
     for index, word in enumerate(words):
-        before, after = words.at(index - 1), words.at(index + 1)
-        owner = word.lower in ("her", "personx", "one") and (
-            after.lower == "'s" or (word.lower == "her" and after.tag in ("noun", "plural", "adj"))
-        )
-        if owner or (word.lower in _IGNORED and after.text and after.lower not in ("few", "little")):
-            continue
-        if word.clitic:
-            if word.lower != "'s" or before.tag == "pron":
-                content += [(key, False) for key in _keys(Words(spelled_out(words, index))[0], "")]
-        elif word.tag != "mark" or unicodedata.category(word.text[0])[0] != "P" or len(word.text) > 1:
-            modifies = word.tag == "adj" and after.entry.share("noun", "plural") > 0.1
-            optional = modifies or (
-                word.tag == "adv"
-                and word.lower.endswith("ly")
-                and word.lower not in ("hardly", "barely", "nearly", "rarely")
-            )
-            previous = next(
-                (key for key, _ in reversed(content[-2:]) if key not in ("not", "to", "personx")), ""
-            )
-            content += [
-                (key, optional) for key in _keys(word, previous, bool(after.text) and after.tag != "mark")
-            ]
-    for opener in ("personx", "to", "do", "be"):
-        if len(content) > 1 and content[0][0] == opener and (opener != "do" or content[1][0] == "not"):
-            del content[0]
-    return content
+        after = words.at(index + 1)
+        if not _is_filler(words, index):
+            lower = spelled_out(words, index) if word.clitic else word.lower
+            leading = len(content) < 3 and all(key in ("personx", "to", "not") for key, _ in content)
+            keys = _keys(lower, leading=leading, alone=after.tag == "mark")
+            content += [(key, _is_modifier(word, after)) for key in keys]
+    return _without_opening(content)
 
 
-def _keys(word: Word, previous: str, continues: bool = True) -> list[str]:
-    lemmas = word.entry.lemmas
-    if word.lower in _NEGATED or word.lower.endswith("n't") and len(word.lower) > 3:
-        return [*_keys(Words(_NEGATED.get(word.lower) or word.lower[:-3])[0], previous), "not"]
-    if word.tag in ("plural", "present") or word.entry.share("plural", "present") > 0.5:
-        return [
-            lemmas.get("present") or lemmas["plural"]
-            if word.tag == "present"
-            else lemmas.get("plural") or lemmas["present"]
-        ]
-    # Participles keep their form where they may be passive or adjectives: "is thanked", "bored", "boring".
-    leading = not previous and (continues or "adj" not in lemmas)
-    if word.tag == "aux" or (leading and word.entry.share("past", "ing") > (0.3 if continues else 0.6)):
-        return [word.entry.verb]
-    return [_SAME.get(word.lower, word.lower)]
+def _without_opening(content: list[tuple[str, bool]]) -> Content:
+    """Drop what only frames a phrase: "PersonX is", "to be", the "does" of "does not"."""
+    negation = []
+    for _ in range(min(len(content) - 1, 5)):
+        key, following = content[0][0], content[1][0]
+        copula = key == "be" and look_up(following).share("verb") < 0.5  # "be like" is not "like"
+        if key == "not":
+            negation.append(content[0])
+        elif not (copula or key in ("personx", "to") or (key, following) == ("do", "not")):
+            break
+        del content[0]
+    return (*negation, *content)
+
+
+def _is_filler(words: Words, index: int) -> bool:
+    word, after = words[index], words.at(index + 1)
+    if word.lower == "'s":
+        return not stands_for_verb(words, index)
+    if word.lower == "her":
+        return after.tag in ("noun", "plural", "adj")
+    if word.lower in ("personx", "one"):
+        return after.lower == "'s" and not stands_for_verb(words, index + 1)
+    if word.lower in _IGNORED:
+        return after.tag != "mark" and after.lower not in ("few", "little")
+    return len(word.text) == 1 and unicodedata.category(word.text)[0] == "P"
+
+
+def _is_modifier(word: Word, after: Word) -> bool:
+    if word.tag == "adv":
+        return word.lower.endswith("ly") and word.lower not in listed("weakens")
+    return word.entry.share("adj") > 0.3 and after.tag in ("noun", "plural")
+
+
+def _keys(word: str, *, leading: bool, alone: bool) -> list[str]:
+    entry = look_up(word)
+    if entry.tag == "aux":
+        if negated := _NEGATED.fullmatch(word):
+            verb = negated[1] or negated[2]
+            return [look_up(_CLIPPED.get(verb, verb)).verb or verb, "not"]
+        return [entry.verb]
+    # Other participles may be passive or adjectives, and keep their form: "is thanked", "bored", "boring".
+    if leading and entry.share("past", "ing") > 0.3 and not (alone and word.endswith(("ed", "ing"))):
+        return [entry.verb]
+    return [_SAME.get(word) or entry.singular or word]

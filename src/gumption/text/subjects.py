@@ -3,9 +3,10 @@
 import re
 from typing import Literal
 
-from gumption.text.lexicon import listed
+from gumption.text.lexicon import listed, look_up
 from gumption.text.names import find_names
-from gumption.text.words import PLACEHOLDERS, Word, Words, spell_placeholders
+from gumption.text.verbs import stands_for_verb
+from gumption.text.words import PLACEHOLDERS, Words, spell_placeholders
 
 Kind = Literal["event", "activity", "concept"]
 ARTICLES = ("a", "an", "the")
@@ -19,162 +20,155 @@ def kind_of(text: str) -> Kind:
     text = spell_placeholders(text.strip()[:500])
     words = Words(text)
     count = sum(word.tag != "mark" for word in words)
-    if count > _LONGEST_TERM or any(word.text in "?!。？！" for word in words):
+    if count > _LONGEST_TERM or re.search("[?!。？！]", text):
         return "event"
-    if not re.search("[A-Za-z]", text):  # another script: only length can tell
+    if not count or not re.search("[A-Za-z]", text):  # in another script only length can tell
         return "event" if count > 2 or len(_UNSPACED_SCRIPT.findall(text)) > 4 else "concept"
-    start = next(index for index, word in enumerate(words) if word.tag != "mark" or index == len(words) - 1)
-    activity = _opens_with_verb(words, start)
-    if _is_utterance(words, start) or _has_clause(words, start, activity):
-        return "event"
-    if words[start].text[0].isupper() and words[-1].text == "." and count > (4 if activity else 2):
+    start = next(index for index, word in enumerate(words) if word.tag != "mark")
+    names = find_names(words)
+    activity = start not in names and _opens_with_verb(words, start)
+    closed = words[-1].text == "." and count > (4 if activity else 2)
+    # An order, or a sentence whose verb is hidden among commas, or someone called by name.
+    long = count > 5 and ("," in text or (activity and words[start].tag != "ing"))
+    called = start in names and words.at(names[start]).text == ","
+    punctuated = words[start].text[0].isupper() and (closed or long or called)
+    if punctuated or _is_utterance(words, start) or _has_clause(words, start, set(names.values()), activity):
         return "event"
     return "activity" if activity else "concept"
 
 
 def _is_utterance(words: Words, start: int) -> bool:
+    """Whether the opening words can only be said, not named."""
     head, after = words[start], words.at(start + 1)
-    if (
-        head.tag == "intj"
-        or head.text[0] == "@"
-        or head.lower in ("thanks", "let's", "no", "well")
-        and after.tag != "noun"
-    ):
-        return head.lower != "well" or after.text == ","
-    if (head.lower, after.lower) in (("thank", "you"), ("let", "'s"), ("no", "problem"), ("no", "way")):
+    if head.text in PLACEHOLDERS:
+        return after.lower != "'s"
+    if head.tag == "intj" or head.lower == "thanks" or f"{head.lower}_{after.lower}" in listed("greeting"):
         return True
-    if head.lower == "good" and after.lower in ("morning", "afternoon", "evening", "night", "luck", "job"):
-        return head.text[0].isupper()
-    if head.text in PLACEHOLDERS or head.lower in _SUBJECT_PRONOUNS or head.tag in ("wh", "conj"):
-        return after.tag != "mark" or (after.clitic and head.text not in PLACEHOLDERS)
-    if head.tag == "aux" and head.lower not in ("have", "do"):
-        return after.lower in _SUBJECT_PRONOUNS or after.text in PLACEHOLDERS or head.lower.endswith("n't")
-    return (
-        any(
-            word.lower in ("i", "me", "my", "we", "please") and word.text != "I"
-            for word in words
-            if head.tag != "poss"
-        )
-        and head.text[0].isupper()
-        or (head.tag == "aux" and after.lower in ("i", "you", "we", "they"))
-    )
+    if words[0].text[0] == "@" or (after.text == "," and head.tag in ("adv", "det", "verb")):
+        return True
+    if head.lower in _SUBJECT_PRONOUNS or head.tag in ("wh", "conj"):
+        return after.tag != "mark" or after.clitic
+    if head.tag == "aux" and (after.lower in _SUBJECT_PRONOUNS or head.lower.endswith("n't")):
+        return (head.lower, after.lower) not in (("do", "it"), ("have", "it"))
+    return head.text[0].isupper() and any(word.lower in ("me", "please") for word in words)
 
 
 def _opens_with_verb(words: Words, start: int) -> bool:
     if words[start].lower == "to":
         return bool(words.at(start + 1).entry.verb)
-    if words[start].tag == "adv" and words.at(start + 1).tag in ("verb", "ing", "aux"):
+    if words[start].tag == "adv" and words.at(start + 1).entry.share("verb", "ing", "aux") > 0.1:
         start += 1
     head, after = words[start], words.at(start + 1)
     share = head.entry.share("verb", "ing")
-    if head.lower in ("have", "do", "be", "being", "having"):
+    if head.lower in ("have", "do", "be", "being", "having") or (share and words.at(start - 1).tag == "adv"):
         return True
     if not share:
         return head.tag in ("present", "past") and after.tag in ("det", "poss", "pron")
     if after.tag == "mark":
-        return share > 0.5 and not after.clitic
+        return (share > 0.5 or head.lower in listed("gerund")) and not after.clitic
     if after.tag in ("det", "poss", "pron") or after.text in PLACEHOLDERS:
         return after.lower != "that" or share > 0.5
     if after.lower == "of":
         return share > 0.8
     if after.tag in ("prep", "adv", "conj"):
-        return share > 0.2
-    noun = after.entry.lemmas.get("plural", after.lower)
-    if f"{head.lower}_{noun}" in listed("compound") and words.at(start + 2).tag == "mark":
-        return head.lower in listed("light_verb") or (head.tag == "verb" and share > 0.75)
+        return share > (0.02 if after.lower in ("up", "out", "off", "down", "away") else 0.35)
+    noun = after.entry.singular or after.lower
+    for verb in (head.lower, head.entry.verb):  # "drinking water" is a thing, "drink water" is not
+        if f"{verb}_{noun}" in listed("verb_object"):
+            return True
+        if f"{verb}_{noun}" in listed("compound"):
+            return head.entry.verb in listed("light_verb") and head.tag == "verb"
     if after.text.istitle() and head.text.istitle():
-        return share > 0.75
-    return share > 0.3 or ("ing" in head.entry.lemmas and share > 0.15)
+        return head.entry.verb in listed("light_verb")
+    return share > 0.35 or ("ing" in head.entry.lemmas and share > 0.15)
 
 
-def _has_clause(words: Words, start: int, activity: bool) -> bool:
+def _has_clause(words: Words, start: int, name_ends: set[int], activity: bool) -> bool:
     """Whether a finite verb follows something that can be its subject."""
-    name_ends = set(find_names(words).values())
+    head, subject = words[start], start
     for index in range(start + 1, len(words)):
-        word, after = words[index], words.at(index + 1)
-        back = index - 1
-        while back > start and words[back].tag == "adv":
-            back -= 1
-        before = words[back]
-        if word.tag == "wh" or word.lower == "that":
+        if words[index - 1].tag != "adv":
+            subject = index - 1
+        before, word, after = words[subject], words[index], words.at(index + 1)
+        if word.tag == "wh" or (word.lower == "that" and before.tag in ("noun", "plural", "pron")):
             return False
-        if word.lower in ("i", "he", "she", "we", "they") and not activity and after.tag != "mark":
-            return True
-        if word.clitic and (word.lower != "'s" or before.tag in ("pron", "det", "adv") or after.tag == "det"):
-            return True
+        if word.clitic and (word.lower != "'s" or stands_for_verb(words, index)):
+            return not activity
+        if word.lower in ("i", "he", "she", "we", "they") and after.tag != "mark":
+            return not activity
         if before.tag in ("prep", "conj", "poss", "mark") or before.lower in ARTICLES:
             continue
-        if word.tag == "aux":
-            noun = (
-                word.lower in ("can", "will", "might")
-                and not words.at(words.past_adverbs(index + 1)).entry.verb
+        if word.tag == "aux":  # but "tin can", "free will"
+            found = word.lower not in ("can", "will", "might") or bool(
+                words.at(words.past_adverbs(index + 1)).entry.verb
             )
-            if not noun and (not activity or words[start].tag == "ing" or index == start + 1):
-                return True
-        elif not activity and _is_verb_of(before, word, after, back + 1 in name_ends, words[start]):
+            found = found and (not activity or head.tag == "ing" or index == start + 1)
+        elif activity:  # "smoking kills", but not "getting married"
+            found = (
+                index == start + 1 and word.tag in ("present", "past") and after.tag not in ("noun", "plural")
+            )
+            found = (
+                found
+                and head.entry.share("noun", "ing") > 0.1
+                and head.entry.verb not in listed("light_verb")
+            )
+        else:
+            named = subject + 1 in name_ends or before.text in PLACEHOLDERS or before.tag == "pron"
+            found = _is_verb_of(words, start, subject, index, named)
+        if found:
             return True
-        elif (
-            activity
-            and index == start + 1
-            and word.tag in ("present", "past")
-            and after.tag not in ("noun", "plural")
-        ):
-            if (
-                before.entry.share("noun", "ing") > 0.1
-                and before.lower not in listed("light_verb")
-                and before.entry.verb not in listed("light_verb")
-            ):
-                return True
     return False
 
 
-def _is_verb_of(subject: Word, word: Word, after: Word, named: bool, head: Word) -> bool:
-    proper = named or subject.tag == "pron" or subject.text in PLACEHOLDERS
-    if not proper and subject.tag not in ("unknown", "det") and subject.entry.share("noun", "plural") < 0.15:
+def _is_verb_of(words: Words, start: int, subject: int, index: int, named: bool) -> bool:
+    """Whether the word at `index` is a verb of the one at `subject`, rather than more of a noun phrase."""
+    head, noun, word, after = words[start], words[subject], words[index], words.at(index + 1)
+    nominal = (
+        noun.tag == "unknown" or noun.lower in ("this", "that") or noun.entry.share("noun", "plural") > 0.15
+    )
+    if not (named or nominal) or (word.text.istitle() and after.tag == "mark"):
         return False
-    if word.text[0].isupper() and not word.text.isupper() and after.tag == "mark":
-        return False
-    plural = subject.tag == "plural" or subject.lower in ("i", "you", "we", "they")
-    share = word.entry.share("past", "verb" if plural else "present")
-    if word.lower in listed("same_past") and after.tag != "mark":
-        share = word.entry.share("verb")
-    if proper or after.tag in ("det", "poss", "pron"):
-        return share > 0.01
+    joined = any(earlier.lower == "and" for earlier in words[start if named else subject - 1 : subject])
+    plural = noun.tag == "plural" or joined
+    base = plural or (word.lower in listed("same_past") and after.tag != "mark")
+    share = word.entry.share("past", "verb" if base else "present")
+    if named or after.tag in ("det", "poss", "pron") or after.text in PLACEHOLDERS:
+        return share > 0
     sentence = head.text[0].isupper() or head.tag in ("det", "poss")
-    if (
-        word.tag == "past"
-        and not sentence
-        and word.lower.endswith(("ed", "en", "made"))
-        and after.tag != "mark"
-    ):
-        return False  # "house made of wood", "sun dried tomato"
+    if word.tag == "past" and not sentence and word.lower.endswith(("ed", "en", "made")):
+        return after.tag == "mark"  # "house made of wood", "sun dried tomato"
     if after.lower == "of":
         return share > 0.8
-    return share > (0.1 if sentence and after.tag in ("prep", "adv") else 0.25 if plural or sentence else 0.6)
+    if head.lower in ("a", "an") and word.lower.endswith("s") and words[start + 1].lower != "few":
+        return share > 0  # "a" takes no plural
+    if sentence and (after.tag in ("prep", "adv") or noun.lower in listed("animate") or noun.tag == "plural"):
+        return share > 0.04
+    if not sentence and after.tag == "mark" and "plural" in word.entry.lemmas:
+        return False  # "dog treats", "bus stops"
+    return share > (0.25 if plural or sentence else 0.6)
 
 
 def concept_form(text: str) -> str:
     """A concept or activity as ConceptNet writes it: lower case, lemmatised, with no article."""
     words = text.strip().rstrip(".").split() if text.count(".") == 1 else text.split()
-    if len(words) > 1 and words[0].lower() == "to" and Words(words[1])[0].entry.verb:
+    if len(words) > 1 and words[0].lower() == "to" and look_up(words[1].lower()).verb:
         del words[0]
     # A final "a" is a letter, as in "vitamin a".
     kept = [word for word in words[:-1] if word.lower() not in ARTICLES] + words[-1:]
-    named = len(kept) > 1 and all(word.istitle() for word in kept) and kind_of(text) == "concept"
-    return " ".join(_lemma(word, named) for word in kept) or text.strip()
+    return " ".join(map(_lemma, kept)) or text.strip()
 
 
-def _lemma(text: str, named: bool) -> str:
+def _lemma(text: str) -> str:
     word, *rest = Words(text)
     if word.text in PLACEHOLDERS:
         return text
     if rest and [part.lower for part in rest] not in (["'s"], ["'"]):
         return text.lower()
     lemmas, lower = word.entry.lemmas, word.text.lower()
-    if lower in listed("not_person") or lower in listed("common_name"):
+    if word.lower in listed("common_name") and not rest and text.istitle():
         return lower
-    if word.tag in ("plural", "present") or word.entry.share("plural") > 0.1:
-        return lemmas.get("plural") or lemmas["present"]
+    if word.entry.singular:
+        return lemmas.get("plural", word.entry.singular)
     # An irregular past that is a word in its own right ("saw", "rose", "left") stays.
     if lower.endswith(("ing", "ed")) or not lemmas.keys() & {"noun", "verb", "adj"}:
         return lower if "verb" in lemmas else word.entry.verb or lower

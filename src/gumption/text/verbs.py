@@ -31,6 +31,28 @@ def is_finite(word: Word, *, share: float = 0.02) -> bool:
     )
 
 
+def has_verb(words: Words, index: int) -> bool:
+    """Whether the verb of a singular subject starts at `index`. An object after it settles a doubt."""
+    index = words.past_adverbs(index)
+    takes_object = words.at(index + 1).tag in ("det", "poss", "pron", "noun", "plural")
+    return is_finite(words.at(index), share=0.0 if takes_object else 0.08)
+
+
+def stands_for_verb(words: Words, index: int) -> bool:
+    """Whether the "'s" at `index` is "is" or "has" rather than a possessive."""
+    after, following = words.at(index + 1), words.at(index + 2)
+    if words.at(index - 1).lower in ("he", "she", "it", "that", "there", "here", "what", "who"):
+        return True
+    if after.lower in ("a", "an", "the", "not", "been", "got", "going", "gonna", "here", "so"):
+        return True
+    predicate = after.tag in ("adj", "ing", "past") and not after.entry.share("noun", "plural")
+    return (
+        predicate
+        and following.tag in ("mark", "prep", "det", "poss", "pron")
+        and following.text not in (",", "_")
+    )
+
+
 def spelled_out(words: Words, index: int) -> str:
     """The auxiliary that the clitic at `index` stands for."""
     clitic, verb = words[index].lower, words.past_adverbs(index + 1)
@@ -79,20 +101,21 @@ def _verbs_of(words: Words, start: int, end: int) -> Iterator[Word]:
             likely = second.entry.share("verb", "present") > (0.02 if takes_object else 0.45)
             if word.lower != "," and (likely or second.lower in _AUXILIARIES):
                 yield second
-        elif word.tag in ("mark", "conj", "wh") or word.lower in ("i", "he", "she", "we", "they", "that"):
-            return
-        elif word.tag == "aux" or (word.lower == "to" and words.at(position + 1).tag == "verb"):
+        elif (
+            word.tag in ("mark", "conj", "wh", "aux")
+            or word.lower in ("i", "he", "she", "we", "they", "that")
+            or (word.lower == "to" and words.at(position + 1).tag == "verb")
+        ):
             return
 
 
 def is_inverted(words: Words, start: int) -> bool:
     """Whether the subject at `start` follows its auxiliary, as in a question."""
-    opening = (words.at(start - 2), words.at(start - 3))
-    return words.at(start - 1).tag == "aux" and (
-        opening[0].tag in ("mark", "wh", "conj", "intj")
-        or (opening[1].tag == "wh" and opening[0].tag != "pron")
-        or (words.at(start - 3).lower == "how" or words.at(start - 4).lower == "how")
-    )
+    if words.at(start - 1).tag != "aux":
+        return False
+    before = words.at(start - 2)
+    asks = words.at(start - 3).tag == "wh" or words.at(start - 4).lower == "how"  # "how many cats do you"
+    return before.tag in ("mark", "wh", "conj", "intj") or (asks and before.tag != "pron")
 
 
 def agree(
@@ -102,9 +125,8 @@ def agree(
     edits = []
     if (clitic := words.at(end)).clitic:
         verb = spelled_out(words, end)
-        edits.append(
-            (clitic.start, clitic.end, " " + (_AUXILIARIES.get(verb) or [verb] * 3)[_COLUMN[target]])
-        )
+        form = _AUXILIARIES[verb][_COLUMN[target]] if verb in _AUXILIARIES else verb
+        edits.append((words[end - 1].end, clitic.end, f" {form}"))
     elif source != target:
         for word in _verbs_of(words, start, end):
             if (form := _conjugate(word, source, target)) != word.lower:

@@ -8,14 +8,14 @@ from gumption.text.lexicon import Entry, look_up
 
 PLACEHOLDERS = ("PersonX", "PersonY", "PersonZ")
 _PLACEHOLDER = re.compile(r"(?<![A-Za-z])person[ _]?([xyz])(['’]?s)?(?![A-Za-z]|-ray)", re.IGNORECASE)
-_LETTERS = r"[^\W_][\w\u0300-\u036f]*"
-_CLITIC = r"(?:s|m|re|ve|ll|d)\b"
+_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f])*+"
+_CLITIC = r"(?:s|m|re|ve|ll|d)(?![^\W_])"
 _WORD = re.compile(
-    rf"""https?://\S+ | www\.\S+
+    rf"""https?://\S+ | www\.\S+ | [@\#]\w+
     | (?:[a-z]\.){{2,}}+                                     # i.e., U.S.
-    | (?<=\w)(?:\ ?['’]|\ ’\ ){_CLITIC}                      # also as tokenised corpora space them
+    | (?<=[\w\u0300-\u036f])(?:\ ?['’]|\ ’\ ){_CLITIC}   # also spaced, as in tokenised corpora
     | \b(?:i(?=(?:m|ve)\b) | (?:you|they)(?=[rv]e\b)) | (?<=\w)(?:m|[rv]e)\b   # im, youre
-    | [@\#]?{_LETTERS}(?:(?:[-@&]|['’](?!{_CLITIC})|\.(?=(?:com|org|net)\b)){_LETTERS})*+(?:\ n['’]t|\ ['’]\ t\b)?
+    | {_LETTERS}(?:(?:[-@&]|['’](?!{_CLITIC})|\.(?=(?:com|org|net)\b)){_LETTERS})*+(?:\ n['’]t|\ ['’]\ t\b)?
     | \S""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -46,16 +46,20 @@ class Words(list[Word]):
     """The words of a text."""
 
     def __init__(self, text: str) -> None:
-        first, end = True, -1
+        first = True
         for match in _WORD.finditer(text):
             lower = match[0].lower().replace("’", "'").replace(" ", "")
-            if match.start() == end and lower in ("m", "ve", "re") and self[-1].tag == "pron":
+            if lower in ("m", "ve", "re", "ll") and self.at(len(self) - 1).lower in (
+                "i",
+                "you",
+                "we",
+                "they",
+            ):
                 lower = "'" + lower
             entry, clitic = look_up(lower), len(lower) > 1 and lower[0] == "'"
-            self.append(Word(match[0], lower, match.start(), end := match.end(), entry, first, clitic))
-            first = (
-                lower in _OPENERS or lower[0] in "@#" or (first and entry.tag == "mark") or lower > "\u2190"
-            )
+            self.append(Word(match[0], lower, match.start(), match.end(), entry, first, clitic))
+            emoji = entry.tag == "mark" and lower > "\u2190"
+            first = lower in _OPENERS or lower[0] in "@#" or emoji or (first and entry.tag == "mark")
 
     def at(self, index: int) -> Word:
         """The word at `index`, or an empty mark beyond either end."""

@@ -1,8 +1,8 @@
-"""Derive `derived.tsv.gz` from WordNet 3.0, SCOWL and Faker's given names.
+"""Derive `derived.tsv.gz` from WordNet 3.0, SCOWL, Faker's given names and ConceptNet-100k.
 
 With Debian's `wordnet-base` and `scowl`, and `faker` from PyPI:
 
-    python -m gumption.text.data.build /usr/share/wordnet /usr/share/dict/scowl
+    python -m gumption.text.data.build /usr/share/wordnet /usr/share/dict/scowl train100k.txt
 """
 
 import gzip
@@ -10,18 +10,36 @@ import importlib
 import pkgutil
 import re
 import sys
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
-ANIMAL, PERSON = 5, 18  # WordNet's lexicographer files
+ADJECTIVES, ACT, ANIMAL, PLACES, PERSON, PLANT = (
+    (0, 1),
+    4,
+    5,
+    (15, 17),
+    18,
+    20,
+)  # WordNet's lexicographer files
+STUFF = (13, PLANT, 27)  # foods, plants and substances, whose rare names must not pass for people
 SOMETHING_FRAMES = {1, 3, 4, 5, 10, 11, 12, 23}  # verb frames whose subject is not "somebody"
-LATIN_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ž]{1,8}")
+LATIN_NAME = re.compile(r"[A-Z][a-z]{1,8}")
 NAME_LOCALES = re.compile(
     r"en(_(?!TH).*)?|es_(ES|MX)|fr_FR|de_CH|it_IT|pt_BR|pl_PL|tr_TR|.._NG|sw|ja_JP|zh_CN"
 )
+
+# Whether a relation's subject and object are usually activities (1) or things (-1).
+ACTIVITY_VOTES = {
+    **dict.fromkeys(("HasPrerequisite", "MotivatedByGoal", "Causes"), (1, 0)),
+    **dict.fromkeys(("HasSubevent", "HasFirstSubevent", "HasLastSubevent"), (1, 1)),
+    **dict.fromkeys(("AtLocation", "PartOf", "MadeOf"), (-1, -1)),
+    "CapableOf": (-1, 1),
+    "CausesDesire": (0, 1),
+}
 
 Lists = defaultdict[str, set[str]]
 
@@ -49,11 +67,15 @@ def read_senses(wordnet: Path, part: str) -> Iterator[tuple[str, list[Synset]]]:
             yield fields[0], [synsets[offset] for offset in fields[-int(fields[2]) :]]
 
 
+def read_spellings(scowl: Path, kind: str, size: int = 50) -> set[str]:
+    """SCOWL's words up to a size; 50 is its medium dictionary and 70 its large one."""
+    paths = [path for path in scowl.glob(f"*-{kind}.*") if int(path.suffix[1:]) <= size]
+    return {word.lower() for path in paths for word in path.read_text("latin-1").split()}
+
+
 def add_words(lists: Lists, wordnet: Path, scowl: Path) -> None:
-    spellings = {
-        word
-        for path in scowl.glob("*-words.[1-5]0") for word in path.read_text("latin-1").split()
-    } | set((scowl / "english-words.35").read_text("latin-1").split())  # fmt: skip
+    spellings, rare = read_spellings(scowl, "words"), read_spellings(scowl, "words", 70)
+    capitalised = read_spellings(scowl, "upper") | read_spellings(scowl, "proper-names")
     counts: Counter[tuple[str, str]] = Counter()
     for line in (wordnet / "cntlist.rev").read_text().splitlines():
         key, _, count = line.split()
@@ -64,15 +86,19 @@ def add_words(lists: Lists, wordnet: Path, scowl: Path) -> None:
         for lemma, senses in read_senses(wordnet, part):
             common = [sense for sense in senses if lemma in sense.words]
             if not common:
-                if part in ("noun", "adj") and is_not_person(lemma, senses[0]):
+                if part in ("noun", "adj") and is_not_person(lemma, senses[0], lemma in capitalised):
                     lists["not_person"].add(lemma)
             elif part == "noun" and lemma.count("_") == 1:
                 compounds.append(lemma)
-            elif lemma in spellings and len(lemma) > 1:
+            elif len(lemma) > 1 and (
+                lemma in spellings or (lemma in rare and len(lemma) > 5 and common[0].file in STUFF)
+            ):
                 parts[lemma] += f"{letter}{min(9, counts[lemma, letter].bit_length())}"
                 if part == "noun" and common[0].file in (ANIMAL, PERSON):
                     lists["animate"].add(lemma)
-                if part == "verb" and not any(sense.frames & SOMETHING_FRAMES for sense in common[:1]):
+                if part == "noun" and common[0].file == ACT and lemma.endswith("ing"):
+                    lists["gerund"].add(lemma)
+                if part == "verb" and not common[0].frames & SOMETHING_FRAMES:
                     lists["human_verb"].add(lemma)
     for lemma, code in parts.items():
         lists[f"lemmas_{code}"].add(lemma)
@@ -87,20 +113,20 @@ def add_words(lists: Lists, wordnet: Path, scowl: Path) -> None:
     for part in ("noun", "verb"):
         for line in (wordnet / f"{part}.exc").read_text().splitlines():
             form, lemma, *_ = line.split()
-            if form in spellings and PARTS[part] in parts.get(lemma, ""):
+            latin = form in parts and form.endswith(("a", "i"))  # "cola" is no plural of "colon"
+            if form in spellings and PARTS[part] in parts.get(lemma, "") and not latin:
                 lists[f"irregular_{part}"].add(f"{form}:{lemma}")
 
 
-def is_not_person(lemma: str, sense: Synset) -> bool:
-    """Places, groups, dates, languages, artefacts and adjectives such as "French"."""
+def is_not_person(lemma: str, sense: Synset, familiar: bool) -> bool:
+    """Places, and familiar capitalised words that name no individual: "French", "Easter", "Muslim"."""
     if not re.fullmatch(r"[a-z]{3,}(_[a-z]+)?", lemma):
         return False
-    if sense.file in (15, 17):  # locations, natural objects
+    if sense.file in PLACES:
         return True
-    return "_" not in lemma and (
-        sense.file in (6, 13, 28)
-        or (sense.file <= 1 and lemma.endswith(("an", "ese", "ish", "i", "ch", "ic")))
-    )
+    if sense.file in ADJECTIVES:
+        return familiar and lemma.endswith(("an", "ese", "ish", "i", "ch", "ic"))
+    return familiar and sense.file not in (ANIMAL, PLANT) and not (sense.file == PERSON and sense.instance)
 
 
 def add_names(lists: Lists) -> None:
@@ -111,7 +137,8 @@ def add_names(lists: Lists) -> None:
         for gender in ("male", "female"):
             romanised = getattr(provider, f"first_romanized_names_{gender}", ())
             given = [*romanised, *getattr(provider, f"first_names_{gender}", ())]
-            for name in {name.lower() for name in given if LATIN_NAME.fullmatch(name)}:
+            plain = {unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode() for name in given}
+            for name in {name.lower() for name in plain if LATIN_NAME.fullmatch(name)}:
                 genders[name].append(gender)
                 if NAME_LOCALES.fullmatch(module.name):
                     lists["given"].add(name)
@@ -124,10 +151,34 @@ def add_names(lists: Lists) -> None:
     lists["given"] -= lists["male"] | lists["female"]
 
 
-def main(wordnet: str, scowl: str) -> None:
+def add_terms(lists: Lists, conceptnet: Path) -> None:
+    """Two-word terms that open with a possible verb, sorted by the relations that they take part in."""
+    verbs = {lemma for name, lemmas in lists.items() if re.match("lemmas_.*v", name) for lemma in lemmas}
+    ambiguous = {
+        lemma
+        for name, lemmas in lists.items()
+        if re.match("lemmas_n.v|lemmas_.*v.a", name)
+        for lemma in lemmas
+    }
+    votes: Counter[str] = Counter()
+    for line in conceptnet.read_text("utf-8").splitlines():
+        relation, *terms, _ = line.split("\t")
+        for term, vote in zip(terms, ACTIVITY_VOTES.get(relation, (0, 0)), strict=True):
+            if re.fullmatch("[a-z]+ [a-z]+", term) and term.split()[0] in verbs:
+                votes[term] += vote
+    for term, vote in votes.items():
+        pair = term.replace(" ", "_")
+        if vote < -1:
+            lists["compound"].add(pair)
+        elif vote > 0 and (term.split()[0] in ambiguous or pair in lists["compound"]):
+            lists["verb_object"].add(pair)
+
+
+def main(wordnet: str, scowl: str, conceptnet: str) -> None:
     lists: Lists = defaultdict(set)
     add_words(lists, Path(wordnet), Path(scowl))
     add_names(lists)
+    add_terms(lists, Path(conceptnet))
     text = "".join(f"{name}\t{' '.join(sorted(lists[name]))}\n" for name in sorted(lists))
     Path(__file__).with_name("derived.tsv.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
