@@ -17,13 +17,14 @@ from gumption.errors import GumptionError
 from gumption.jobs.journal import Journal, Progress, Stage, open_journal
 from gumption.jobs.outputs import claim_output
 from gumption.knowledge.features import FLOAT, write_features
-from gumption.knowledge.records import Candidate, Inference
+from gumption.knowledge.records import Inference
+from gumption.knowledge.wording import tidy
 from gumption.tables import Row, Table, cell_text, fold_name, open_table, output_format, write_table
 
 logger = logging.getLogger(__name__)
 
 ADDED_COLUMNS = ("inferences", "inferences_none", "subject_cut")
-BATCH_SUBJECTS = 64
+BATCH_SUBJECTS = 128
 
 
 class Annotator(Protocol):
@@ -46,6 +47,7 @@ class Annotator(Protocol):
         decode: Any,
         raw: bool,
         seed: int,
+        top_k: int,
         length_penalty: float,
         max_tokens: int,
     ) -> list[Inference]: ...
@@ -74,6 +76,7 @@ def annotate(
     decode: str = "beam",
     raw: bool = False,
     seed: int = 0,
+    top_k: int = 10,
     length_penalty: float = 0.0,
     max_tokens: int = 24,
 ) -> AnnotationSummary:
@@ -84,7 +87,7 @@ def annotate(
     `features` names an .npz file for the relation-token vectors of every row.
     """
     names = model.resolve(relations or None)
-    decoding = {"k": k, "decode": decode, "raw": raw, "seed": seed}
+    decoding = {"k": k, "decode": decode, "raw": raw, "seed": seed, "top_k": top_k}
     decoding |= {"length_penalty": length_penalty, "max_tokens": max_tokens}
     inferring = _inferring(model, names if relations else None, decoding)
     embedding = _embedding(model, names)
@@ -141,7 +144,7 @@ class _Dataset:
         value = row.cells.get(self.column)
         if isinstance(value, list | dict | bytes):
             raise self.table.row_error(row, f"{self.column!r} must be text, not {type(value).__name__}")
-        return cell_text(value).strip().encode(errors="replace").decode()  # JSON allows half a character
+        return tidy(cell_text(value))
 
     def check(self) -> Iterator[str]:
         """Read every row, and yield the subjects that are not blank."""
@@ -200,13 +203,8 @@ def _embedding(model: Annotator, relations: list[str]) -> Stage:
 
 def _encode(answers: list[Inference]) -> bytes:
     """The added cells of one row, as JSON."""
-
-    def fields(candidate: Candidate) -> dict[str, Any]:
-        cut = {"cut": True} if candidate.cut else {}
-        return {"text": candidate.text, "probability": candidate.probability, **cut}
-
     cells = (
-        {answer.relation: list(map(fields, answer.objects)) for answer in answers},
+        {answer.relation: answer.to_dict()["objects"] for answer in answers},
         {answer.relation: answer.none for answer in answers},
         any(answer.subject_cut for answer in answers),
     )

@@ -1,6 +1,7 @@
 """What a knowledge model returns."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,9 @@ class Candidate:
     text: str
     probability: float
     cut: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "probability": self.probability, **({"cut": True} if self.cut else {})}
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,10 @@ class Inference:
     objects: tuple[Candidate, ...]
     none: float
     subject_cut: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """A line of `gumption infer --json`."""
+        return vars(self) | {"objects": [candidate.to_dict() for candidate in self.objects]}
 
 
 @dataclass(frozen=True)

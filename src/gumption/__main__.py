@@ -1,0 +1,3 @@
+from gumption.cli.app import main
+
+main()

@@ -1,0 +1,32 @@
+"""The `gumption` command. Commands import what they need when they run, so that --help is quick."""
+
+import io
+import sys
+
+import typer
+
+from gumption.cli import inference
+from gumption.cli.output import show_notices
+from gumption.errors import GumptionError
+
+app = typer.Typer(
+    help="Commonsense knowledge from language models.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (inference.infer, inference.annotate, inference.score):
+    app.command(no_args_is_help=True)(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    show_notices()
+    try:
+        app()
+    except (GumptionError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

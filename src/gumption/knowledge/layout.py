@@ -1,0 +1,46 @@
+"""`knowledge.json`: how a model was shown its tuples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from gumption.errors import GumptionError
+from gumption.lm.checkpoint import read_json
+
+FILE = "knowledge.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """A tuple is four pieces, each filled in and tokenised on its own.
+
+    `relations` maps each relation's name to the words that stand for it in the prompt.
+    """
+
+    relations: Mapping[str, str]
+    subject: str = "{subject}\n"
+    relation: str = "{relation}:"
+    object: str = " {object}"
+    end: str = "\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> "Layout":
+        path = folder / FILE
+        content = read_json(path)
+        if (version := content.pop("format", None)) != FORMAT:
+            raise GumptionError(
+                f"{path} has format {version!r}; this release reads format {FORMAT}. Upgrade Gumption."
+            )
+        if unknown := content.keys() - {field.name for field in fields(cls)}:
+            raise GumptionError(f"{path} has unknown settings: {', '.join(sorted(unknown))}.")
+        relations = content.get("relations")
+        if not (
+            relations and isinstance(relations, dict) and all(isinstance(x, str) for x in relations.values())
+        ):
+            raise GumptionError(f"{path}: 'relations' must map each relation's name to its words.")
+        layout = cls(**content)
+        for piece in ("subject", "relation", "object"):
+            if not isinstance(template := getattr(layout, piece), str) or f"{{{piece}}}" not in template:
+                raise GumptionError(f"{path}: {piece!r} must be text that holds {{{piece}}}.")
+        return layout

@@ -1,0 +1,106 @@
+"""Tuples to token ids and back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from gumption.errors import GumptionError
+from gumption.knowledge.layout import Layout
+from gumption.knowledge.wording import Wording, style_of, word
+from gumption.lm.search import Hypothesis
+
+SUBJECT_TOKENS = 128
+OBJECT_TOKENS = 256
+_CHARACTERS_PER_TOKEN = 64  # at the very most, so that a huge text need not be tokenised whole
+
+
+def read_tokenizer(path: Path) -> Tokenizer:
+    if not path.exists():
+        raise GumptionError(f"{path.parent} is not a whole model: {path.name} is missing.")
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:  # tokenizers raises nothing narrower
+        raise GumptionError(f"{path} is not a tokeniser: {error}") from None
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+@dataclass(frozen=True)
+class Query:
+    """A subject and a relation, ready for the model. `cut` says that the subject lost its end."""
+
+    subject: str
+    relation: str
+    wording: Wording
+    prompt: tuple[int, ...]
+    cut: bool
+
+
+class Prompts:
+    """Takes `tokenizer` over. `context` is the number of positions that the model has."""
+
+    def __init__(self, layout: Layout, tokenizer: Tokenizer, context: int) -> None:
+        self.layout = layout
+        self._decoder = self._encoder = tokenizer
+        self.relations = {
+            name: self._encode(layout.relation.replace("{relation}", words))
+            for name, words in layout.relations.items()
+        }
+        end = self._encode(layout.end)
+        if len(end) != 1:
+            raise GumptionError(f"The model's end, {layout.end!r}, is not one token of its tokeniser.")
+        self.end = end[0]
+        self.ends = frozenset(end)
+        self.object_limit = min(OBJECT_TOKENS, context // 2)
+        self._subject_limit = min(SUBJECT_TOKENS, context // 2 - max(map(len, self.relations.values())))
+        # From here on only users' text is encoded, in which no word may become a control token.
+        tokenizer.encode_special_tokens = True
+        if not all(token.special for token in tokenizer.get_added_tokens_decoder().values()):
+            self._encoder = Tokenizer.from_str(
+                json.dumps(json.loads(tokenizer.to_str()) | {"added_tokens": []})
+            )
+
+    def queries(self, subject: str, relations: Sequence[str], *, raw: bool) -> list[Query]:
+        readings: dict[str, tuple[Wording, tuple[int, ...], bool]] = {}
+        queries = []
+        for relation in relations:
+            if (style := "verbatim" if raw else style_of(relation)) not in readings:
+                wording = word(subject, style)
+                readings[style] = wording, *self._subject(wording.subject)
+            wording, start, cut = readings[style]
+            prompt = start + self.relations[relation]
+            queries.append(Query(subject, relation, wording, prompt, cut))
+        return queries
+
+    def _subject(self, text: str) -> tuple[tuple[int, ...], bool]:
+        """A long subject loses its last words, never the marks around it."""
+        kept = text[: self._subject_limit * _CHARACTERS_PER_TOKEN]
+        while True:
+            tokens = self._encode(self.layout.subject.replace("{subject}", kept))
+            if len(tokens) <= self._subject_limit or not kept:
+                return tokens, kept != text
+            kept = kept[: len(kept) * self._subject_limit // len(tokens)]
+            kept = kept.rpartition(" ")[0] if " " in kept[-20:] else kept
+
+    def object(self, text: str) -> tuple[int, ...]:
+        """An object's tokens and the end token."""
+        if len(text) <= self.object_limit * _CHARACTERS_PER_TOKEN:
+            tokens = self._encode(self.layout.object.replace("{object}", text)) if text else ()
+            if len(tokens) < self.object_limit:
+                return (*tokens, self.end)
+        raise GumptionError(
+            f"The object {text[:40]!r}... is longer than the limit of {self.object_limit} tokens."
+        )
+
+    def decode(self, hypothesis: Hypothesis) -> str:
+        tokens = hypothesis.tokens if hypothesis.cut else hypothesis.tokens[:-1]
+        before, _, after = self.layout.object.partition("{object}")
+        text: str = self._decoder.decode(list(tokens), skip_special_tokens=False)
+        return text.strip().removeprefix(before.strip()).removesuffix(after.strip())
+
+    def _encode(self, text: str) -> tuple[int, ...]:
+        return tuple(self._encoder.encode(text, add_special_tokens=False).ids)

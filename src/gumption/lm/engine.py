@@ -1,0 +1,86 @@
+"""Run plans on a model, on every core."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import count
+
+import torch
+
+from gumption.lm.runner import Runner, TreeRunner
+from gumption.lm.scheduler import Batching, Task, drive
+from gumption.lm.transformer import Transformer
+from gumption.lm.tree import T
+
+CPU_BATCHING = Batching(rows=128, free_rows=12, head_rows=128)
+GPU_BATCHING = Batching(rows=4096, free_rows=4096, head_rows=2048)
+_MOST_WORKERS = 16  # past this, they mostly wait for Python's lock
+_MOST_TASKS = 256  # in one tree, so that a subject with a great many tuples cannot fill the memory
+
+
+@dataclass(frozen=True)
+class Engine:
+    """With several `workers`, each is a thread that runs its share of the trees on one core.
+
+    That is faster than splitting every small operation between cores, and it keeps the order of
+    every sum fixed, which int8 needs to give the same answer in any batch.
+    """
+
+    new_runner: Callable[[], Runner]
+    batching: Batching
+    workers: int
+    precision: str
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @classmethod
+    def of(cls, transformer: Transformer, precision: str) -> "Engine":
+        on_cpu = transformer.tokens.device.type == "cpu"
+        batching = CPU_BATCHING if on_cpu else GPU_BATCHING
+        workers = min(torch.get_num_threads(), _MOST_WORKERS) if on_cpu else 1
+        return cls(lambda: TreeRunner(transformer, 4096), batching, workers, precision)
+
+    def run(self, groups: Sequence[Sequence[Task[T]]], *, top: int = 0) -> list[T]:
+        """The result of every task, in order. Tasks in one group share the start of their prompts.
+
+        Plans that search need each node's `top` likeliest next tokens.
+        """
+        total = sum(map(len, groups))
+        size = max(1, min(-(-total // self.workers), _MOST_TASKS))
+        numbers = count()
+        jobs = [
+            [(next(numbers), task) for task in group[start : start + size]]
+            for group in groups
+            for start in range(0, len(group), size)
+        ]
+        results: dict[int, T] = {}
+        stopping = threading.Event()
+
+        def work(worker: int) -> None:
+            share = iter(jobs[worker :: self.workers])
+            with torch.inference_mode():
+                for number, result in drive(self.new_runner(), share, top=top, batching=self.batching):
+                    results[number] = result
+                    if stopping.is_set():
+                        return
+
+        with self._lock:
+            if self.workers == 1:
+                work(0)
+            else:
+                threads = torch.get_num_threads()
+                pool = ThreadPoolExecutor(self.workers, initializer=_use_one_core)
+                try:
+                    list(pool.map(work, range(min(self.workers, len(jobs)))))
+                finally:
+                    stopping.set()
+                    pool.shutdown()
+                    torch.set_num_threads(
+                        threads
+                    )  # torch keeps the last setting as the default for new threads
+        return [results[number] for number in range(total)]
+
+
+def _use_one_core() -> None:
+    torch.get_num_threads()  # a thread's first use of torch applies the default, so get that over with
+    torch.set_num_threads(1)
