@@ -67,7 +67,7 @@ def answer(
         text = wording.to_user(generated)
         if not decoding.raw:
             # "PersonY gets a bike" and "gets a bike" say the same of others.
-            own = {phrase_key(generated.removeprefix(agent)), phrase_key(text)}
+            own = {phrase_key(each).replace(" ", "") for each in (generated.removeprefix(agent), text)}
             if own & keys or is_none(generated) or repeats(wording.subject, generated):
                 return None
             keys.update(own)

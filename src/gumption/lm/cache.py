@@ -71,7 +71,7 @@ class PaddedPaths:
         self._mask = (steps < lengths[:, None])[:, None, None]
 
     def __call__(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        grouped = queries.unflatten(1, (keys.shape[1], -1))  # [rows, kv_heads, group, size]
+        grouped = torch.unflatten(queries, 1, (keys.shape[1], -1))  # [rows, kv_heads, group, size]
         keys, values = keys[self._slots].transpose(1, 2), values[self._slots].transpose(1, 2)
         return F.scaled_dot_product_attention(grouped, keys, values, self._mask).flatten(1)
 

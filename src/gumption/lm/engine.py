@@ -13,7 +13,7 @@ from gumption.lm.scheduler import Batching, Task, drive
 from gumption.lm.transformer import Transformer
 from gumption.lm.tree import T
 
-CPU_BATCHING = Batching(rows=128, free_rows=12, head_rows=128)
+CPU_BATCHING = Batching(rows=192, free_rows=24, head_rows=96)
 GPU_BATCHING = Batching(rows=4096, free_rows=4096, head_rows=2048)
 _MOST_WORKERS = 16  # past this, they mostly wait for Python's lock
 _MOST_TASKS = 256  # in one tree, so that a subject with a great many tuples cannot fill the memory

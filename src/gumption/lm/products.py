@@ -5,6 +5,10 @@ Each runs on the calling thread alone, and computes a row in the same way whatev
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from types import ModuleType
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -30,15 +34,26 @@ def float_program(matrix: Tensor, bias: Tensor | None) -> bytes:
     return build(["product = MatMul(x, matrix)"], {"matrix": matrix.T}, bias)
 
 
+@cache
+def _runtime() -> ModuleType:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else it reports to Microsoft; read at import
+    import onnxruntime as ort
+
+    # One pool of memory for all the layers: a pool each would add up to gigabytes, and with none
+    # a tenth of the time goes to page faults.
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    with suppress(Exception):  # the program that uses us has registered its own
+        ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
+    return cast(ModuleType, ort)
+
+
 class Program:
     def __init__(self, program: bytes) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else it reports to Microsoft; read at import
-        import onnxruntime
-
+        onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.enable_cpu_mem_arena = False  # an arena for each layer would add up to gigabytes
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(program, options, ["CPUExecutionProvider"])
         self._session.disable_fallback()

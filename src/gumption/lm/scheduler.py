@@ -126,7 +126,7 @@ def top_tokens(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     whole = size // _BLOCK * _BLOCK
     if 2 * count * _BLOCK > size:
         return tuple(scores.topk(min(count, size)))  # type: ignore[return-value]
-    blocks = scores[:, :whole].unflatten(1, (-1, _BLOCK)).amax(-1).topk(count, sorted=False).indices
+    blocks = scores[:, :whole].view(rows, -1, _BLOCK).amax(-1).topk(count, sorted=False).indices
     offsets = torch.arange(_BLOCK, device=scores.device)
     rest = (whole + offsets[: size - whole]).expand(rows, -1)
     tokens = torch.cat(((blocks[..., None] * _BLOCK + offsets).flatten(1), rest), 1)

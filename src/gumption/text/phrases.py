@@ -80,6 +80,7 @@ def _without_opening(content: list[tuple[str, bool]]) -> Content:
     for _ in range(min(len(content) - 1, 5)):
         key, following = content[0][0], content[1][0]
         copula = key == "be" and look_up(following).share("verb") < 0.5  # "be like" is not "like"
+        copula |= key == "get" and following.endswith("ed")  # "gets thanked" is "is thanked"
         if key == "not":
             negation.append(content[0])
         elif not (copula or key in ("personx", "to") or (key, following) == ("do", "not")):
