@@ -20,7 +20,7 @@ from workloads import Workload, workloads
 import gumption
 
 Answers = list[list[str]]
-Runs = dict[str, Callable[[Workload], Answers]]  # by setting
+Runs = dict[tuple, Callable[[Workload], Answers]]  # by batch size and number of replicas
 SYSTEMS = ("gumption exact", "gumption auto", "ctranslate2 float32", "ctranslate2 int8", "transformers")
 
 
@@ -40,20 +40,18 @@ def settings_of(system: str, folder: Path, options: argparse.Namespace) -> Runs:
         return [[" ".join(tokenizer.decode(beam).split()) for beam in beams] for beams in found]
 
     if tool == "gumption":
-        return {"": ours}
+        return {(): ours}
     tokenizer = peers.AutoTokenizer.from_pretrained(folder)
     if tool == "transformers":
-        searches = {"": peers.transformers_search(folder, options.device)}
+        searches = {1: peers.transformers_search(folder, options.device)}
     else:
         counts = sorted({1, os.cpu_count() if options.device == "cpu" else 1})
-        searches = {
-            f", {n} replicas": peers.ctranslate2_search(folder, options.device, precision, n) for n in counts
-        }
-    return {f"batch {b}{name}": partial(peer, s, b) for name, s in searches.items() for b in options.batches}
+        searches = {n: peers.ctranslate2_search(folder, options.device, precision, n) for n in counts}
+    return {(b, n): partial(peer, s, b) for n, s in searches.items() for b in options.batches}
 
 
 def measure(system: str, folder: Path, loads: list[Workload], options: argparse.Namespace) -> list[dict]:
-    def timed(setting: str, workload: Workload) -> tuple[float, Answers]:
+    def timed(setting: tuple, workload: Workload) -> tuple[float, Answers]:
         start = time.perf_counter()
         answers = runs[setting](workload)
         return round(len(workload) / (time.perf_counter() - start), 2), answers
@@ -63,8 +61,15 @@ def measure(system: str, folder: Path, loads: list[Workload], options: argparse.
         timed(setting, Workload("", ["a pen"], ("IsA",)))
     results = []
     for workload in loads:
-        trials = {s: timed(s, workload.head(options.trial)) for s in runs} if len(runs) > 1 else {}
-        best = max(trials, key=lambda setting: trials[setting][0], default="")
+        # Choose the threading at the middle batch size, then the batch size with that threading.
+        trials, best = {}, next(iter(runs))
+        for axis, value in (
+            ((0, options.batches[len(options.batches) // 2]), (1, None)) if len(runs) > 1 else ()
+        ):
+            for setting in runs:
+                if setting not in trials and setting[axis] == (value or best[axis]):
+                    trials[setting] = timed(setting, workload.head(options.trial))
+            best = max(trials, key=lambda setting: trials[setting][0])
         # transformers is too slow to run on everything, so its best trial stands.
         rate, answers = trials[best] if system == "transformers" and trials else timed(best, workload)
         line = {
@@ -74,7 +79,12 @@ def measure(system: str, folder: Path, loads: list[Workload], options: argparse.
             "queries_per_second": rate,
         }
         results.append(
-            line | {"setting": best, "trials": {s: t[0] for s, t in trials.items()}, "answers": answers}
+            line
+            | {
+                "batch_and_replicas": best,
+                "trials": {str(s): t[0] for s, t in trials.items()},
+                "answers": answers,
+            }
         )
     return results
 
@@ -94,9 +104,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder with graphs/ and books/")
     parser.add_argument("--queries", type=int, default=540, help="timed, in each workload")
     parser.add_argument(
-        "--trial", type=int, default=120, help="the first of them, to choose a peer's settings"
+        "--trial", type=int, default=80, help="the first of them, to choose a peer's settings"
     )
-    parser.add_argument("--batches", type=int, nargs="+", default=[20, 60], help="batch sizes to try")
+    parser.add_argument("--batches", type=int, nargs="+", default=[10, 20, 40], help="batch sizes to try")
     parser.add_argument("--workloads", nargs="+", default=["events", "sentences", "concepts"])
     parser.add_argument("--systems", nargs="+", default=SYSTEMS, help="agreement is with the first")
     parser.add_argument("--device", default="cpu")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gumption.knowledge.records import Candidate as Candidate
     from gumption.knowledge.records import Inference as Inference
     from gumption.knowledge.records import Score as Score
+    from gumption.knowledge.training.run import train as train
 
 _MODULES = {
     "Candidate": "knowledge.records",
@@ -25,6 +26,7 @@ _MODULES = {
     "Triple": "graph.triples",
     "load": "knowledge.model",
     "read_triples": "graph.readers",
+    "train": "knowledge.training.run",
 }
 
 

@@ -32,7 +32,7 @@ class FakeModel:
             raise GumptionError(f"unknown relation {unknown[0]}")
         return SOCIAL if relations is None else [names[name.lower()] for name in relations]
 
-    def infer(self, subjects, relations=None, *, k, decode, raw, seed, length_penalty, max_tokens):
+    def infer(self, subjects, relations=None, *, k, decode, raw, seed, top_k, length_penalty, max_tokens):
         assert all(subjects) and len(subjects) <= 64
         self.inferred += subjects
         return [

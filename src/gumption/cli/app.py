@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gumption.cli import inference
+from gumption.cli import inference, training
 from gumption.cli.output import show_notices
 from gumption.errors import GumptionError
 
@@ -17,8 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (inference.infer, inference.annotate, inference.score):
+for command in (inference.infer, inference.annotate, inference.score, training.train):
     app.command(no_args_is_help=True)(command)
+app.command()(training.recipes)
 
 
 def main() -> None:

@@ -33,7 +33,7 @@ def printable(text: str, width: int = 200) -> str:
 
 @contextmanager
 def progress(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A callback for (done, total). It draws a bar on a terminal, and prints a line now and then elsewhere."""
+    """A callback for (done, total). It draws a bar on a terminal, and elsewhere a line now and then."""
     if not sys.stderr.isatty():
         yield _ProgressLines(unit)
         return

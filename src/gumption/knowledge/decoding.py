@@ -12,10 +12,11 @@ from gumption.knowledge.prompts import Prompts, Query
 from gumption.knowledge.records import Candidate
 from gumption.knowledge.relations import OF_OTHERS
 from gumption.lm import search
-from gumption.lm.tree import Node, Plan, log_probability
+from gumption.lm.tree import Node, Plan, log_probability, probability_above
 from gumption.text.phrases import is_none, phrase_key, repeats
 
 Decode = Literal["beam", "greedy", "sample"]
+NONE_FLOOR = 1e-4
 _LIMITS = {"k": 100, "top_k": 100, "max_tokens": 128}
 
 
@@ -58,7 +59,7 @@ def answer(
     node: Node, *, query: Query, prompts: Prompts, decoding: Decoding
 ) -> Plan[tuple[tuple[Candidate, ...], float]]:
     """The objects after a prompt, and the probability of "none"."""
-    none = yield from log_probability(node, prompts.object("none"))
+    none = yield from probability_above(node, prompts.none, NONE_FLOOR)
     wording, agent = query.wording, "PersonY " if query.relation in OF_OTHERS else ""
     keys: set[str] = set()
 
@@ -85,7 +86,7 @@ def answer(
         candidates.append(Candidate(text, math.exp(score), hypothesis.cut))
     if decoding.decode == "sample" or not (decoding.raw or decoding.length_penalty):
         candidates.sort(key=lambda candidate: -candidate.probability)
-    return tuple(candidates), math.exp(none)
+    return tuple(candidates), none
 
 
 def _search(node: Node, prompt: Sequence[int], prompts: Prompts, decoding: Decoding) -> search.Search:

@@ -1,6 +1,7 @@
 """`knowledge.json`: how a model was shown its tuples."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -15,7 +16,8 @@ FORMAT = 1
 class Layout:
     """A tuple is four pieces, each filled in and tokenised on its own.
 
-    `relations` maps each relation's name to the words that stand for it in the prompt.
+    `relations` maps each relation's name to the words that stand for it in the prompt. `start` and
+    `relation` may hold control tokens; `subject` and `object` are only ever text.
     """
 
     relations: Mapping[str, str]
@@ -23,6 +25,24 @@ class Layout:
     relation: str = "{relation}:"
     object: str = " {object}"
     end: str = "\n"
+    start: str = ""
+    stops: Sequence[str] = ()  # other tokens that end an object
+    subject_slots: int = 0  # the COMET paper pads these two pieces to fixed lengths
+    relation_slots: int = 0
+    parts: Sequence[Sequence[str]] = ()  # the relations of each model in part-1/, part-2/, ...
+
+    def write(self, folder: Path) -> None:
+        pieces = ("subject", "relation", "object", "end")
+        content = {
+            f.name: value for f in fields(self) if (value := getattr(self, f.name)) or f.name in pieces
+        }
+        (folder / FILE).write_text(
+            json.dumps({"format": FORMAT, **content}, indent=2) + "\n", encoding="utf-8"
+        )
+
+    def folders(self, folder: Path) -> list[Path]:
+        """Where the weights are."""
+        return [folder / f"part-{number}" for number in range(1, len(self.parts) + 1)] or [folder]
 
     @classmethod
     def read(cls, folder: Path) -> "Layout":

@@ -2,8 +2,9 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -16,7 +17,7 @@ from gumption.graph.triples import Triple
 from gumption.knowledge.annotation import annotate
 from gumption.knowledge.decoding import Decode, Decoding, answer
 from gumption.knowledge.layout import Layout
-from gumption.knowledge.prompts import Prompts, read_tokenizer
+from gumption.knowledge.prompts import Prompts, Query, read_tokenizer
 from gumption.knowledge.records import Inference, Score
 from gumption.knowledge.relations import Relations
 from gumption.knowledge.wording import tidy
@@ -56,36 +57,45 @@ def load(
     chosen = choose_device(device)
     folder = BUNDLED if model is None else locate(model)
     layout = Layout.read(folder)
-    return KnowledgeModel(Checkpoint.open(folder), layout, precision=precision, device=chosen)
+    checkpoints = [Checkpoint.open(part) for part in layout.folders(folder)]
+    return KnowledgeModel(checkpoints, layout, precision=precision, device=chosen)
 
 
 class KnowledgeModel:
     """Made by `load`. The weights are read at the first call that needs them."""
 
     def __init__(
-        self, checkpoint: Checkpoint, layout: Layout, *, precision: Precision, device: torch.device
+        self, checkpoints: Sequence[Checkpoint], layout: Layout, *, precision: Precision, device: torch.device
     ) -> None:
-        self._checkpoint, self._precision, self._device = checkpoint, precision, device
+        self._checkpoints, self._precision, self._device = checkpoints, precision, device
+        self._engines: dict[int, Engine] = {}
+        self._parts = {name: part for part, names in enumerate(layout.parts) for name in names}
         self.relations = Relations(layout.relations)
-        self.prompts = Prompts(layout, read_tokenizer(checkpoint.file("tokenizer.json")), checkpoint.context)
+        tokenizer = read_tokenizer(checkpoints[0].file("tokenizer.json"))
+        self.prompts = Prompts(layout, tokenizer, checkpoints[0].context)
 
-    @cached_property
-    def engine(self) -> Engine:
-        prompts = [
-            query.prompt
-            for number, subject in enumerate(_SAMPLES)
-            for fitting in [self.relations.fitting(kind_of(subject))]
-            for query in self.prompts.queries(subject, (fitting[number % 3 :: 3] or fitting)[:3], raw=True)
-        ]
-        exact = self._precision == "exact"
-        return load_engine(
-            self._checkpoint, self._device, exact=exact, prompts=prompts, ends=self.prompts.ends
-        )
+    def engine(self, part: int = 0) -> Engine:
+        if part not in self._engines:
+            relations = Relations(name for name in self.relations.names if self._parts.get(name, 0) == part)
+            prompts = [
+                query.prompt
+                for number, subject in enumerate(_SAMPLES)
+                for fitting in [relations.fitting(kind_of(subject))]
+                for query in self.prompts.queries(
+                    subject, (fitting[number % 3 :: 3] or fitting)[:3], raw=True
+                )
+            ]
+            exact, ends = self._precision == "exact", self.prompts.ends
+            self._engines[part] = load_engine(
+                self._checkpoints[part], self._device, exact=exact, prompts=prompts, ends=ends
+            )
+        return self._engines[part]
 
     @property
     def fingerprint(self) -> str:
         """Changes whenever the answers might: with the weights, the prompts or the precision."""
-        return f"{self._checkpoint.fingerprint}-{self._precision}-{self._device.type}"
+        parts = (checkpoint.fingerprint for checkpoint in self._checkpoints)
+        return "-".join((*parts, self._precision, self._device.type))
 
     def resolve(self, relations: Iterable[str] | None) -> list[str]:
         """The model's own names for `relations`, once each. None gives those that fit an event."""
@@ -127,8 +137,9 @@ class KnowledgeModel:
             for subject in dict.fromkeys(subjects)
         ]
         plan = partial(answer, prompts=self.prompts, decoding=decoding)
-        tasks = [[Task(q.prompt, partial(plan, query=q)) for q in g] for g in groups]
-        answers = iter(self.engine.run(tasks, top=decoding.top(self.prompts)))
+        answers = iter(
+            self._run([(q, partial(plan, query=q)) for g in groups for q in g], decoding.top(self.prompts))
+        )
         found = {
             g[0].subject: [Inference(q.subject, q.relation, *next(answers), q.cut) for q in g] for g in groups
         }
@@ -137,29 +148,21 @@ class KnowledgeModel:
     def score(self, tuples: Iterable[tuple[str, str, str] | Triple], *, raw: bool = False) -> list[Score]:
         """The log-probability of each object. Text is reworded as in `infer`, unless `raw`."""
         rows = [self._row(number, row) for number, row in enumerate(tuples, 1)]
-        objects: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-        for subject, relation, object_ in rows:
-            objects[subject][relation][object_] = None
-        groups = [
-            [
-                (query, object_, self.prompts.object(query.wording.to_model(object_)))
-                for query in self.prompts.queries(subject, list(by_relation), raw=raw)
-                for object_ in by_relation[query.relation]
-            ]
+        objects: dict[str, dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+        for row in rows:
+            objects[row.subject][row.relation][row.object] = row.line
+        targets = [
+            (query, object_, self.prompts.object(query.wording.to_model(object_), line))
             for subject, by_relation in objects.items()
+            for query in self.prompts.queries(subject, list(by_relation), raw=raw)
+            for object_, line in by_relation[query.relation].items()
         ]
-        tasks = [
-            [Task(q.prompt, partial(tree.log_probability, tokens=t)) for q, _, t in group] for group in groups
-        ]
-        values = iter(self.engine.run(tasks))
+        values = self._run([(q, partial(tree.log_probability, tokens=tokens)) for q, _, tokens in targets])
         scores = {
-            (q.subject, q.relation, object_): Score(
-                q.subject, q.relation, object_, next(values), len(tokens), q.cut
-            )
-            for group in groups
-            for q, object_, tokens in group
+            (q.subject, q.relation, object_): Score(q.subject, q.relation, object_, value, len(tokens), q.cut)
+            for (q, object_, tokens), value in zip(targets, values, strict=True)
         }
-        return [scores[row] for row in rows]
+        return [scores[row.subject, row.relation, row.object] for row in rows]
 
     def embed(
         self, subjects: Iterable[str], relations: Iterable[str] | None = None, *, raw: bool = False
@@ -171,18 +174,31 @@ class KnowledgeModel:
             return self.embed(["nothing"], names)[:0]
         if cut := sum(group[0].cut for group in groups):
             log.warning("%d subject(s) were too long, and only their start was embedded.", cut)
-        states = self.engine.run([[Task(query.prompt, tree.state) for query in group] for group in groups])
+        states = self._run([(query, tree.state) for group in groups for query in group])
         return torch.stack(states).view(len(groups), len(names), -1).cpu().numpy()
 
     annotate = annotate
 
-    def _row(self, number: int, row: tuple[str, str, str] | Triple) -> tuple[str, str, str]:
+    def _run(
+        self, work: Sequence[tuple[Query, Callable[[tree.Node], tree.Plan[tree.T]]]], top: int = 0
+    ) -> list[tree.T]:
+        """Each plan's result, started after its query's prompt. One subject's plans share a tree."""
+        trees: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for number, (query, _) in enumerate(work):
+            trees[self._parts.get(query.relation, 0)][query.subject].append(number)
+        results: dict[int, tree.T] = {}
+        for part, subjects in trees.items():
+            tasks = [[Task(work[n][0].prompt, work[n][1]) for n in numbers] for numbers in subjects.values()]
+            results |= zip(chain(*subjects.values()), self.engine(part).run(tasks, top=top), strict=True)
+        return [results[number] for number in range(len(work))]
+
+    def _row(self, number: int, row: tuple[str, str, str] | Triple) -> Triple:
         parts = (row.subject, row.relation, row.object) if isinstance(row, Triple) else row
         if isinstance(parts, str) or len(parts) != 3 or not all(isinstance(part, str) for part in parts):
             raise GumptionError(f"Tuple {number} is not three strings: subject, relation and object.")
         if not tidy(parts[0]):
             raise GumptionError(f"Tuple {number} has an empty subject.")
-        return parts[0], self.relations.resolve(parts[1]), parts[2]
+        return Triple(parts[0], self.relations.resolve(parts[1]), parts[2], line=getattr(row, "line", 0))
 
 
 def _listed(items: Iterable[str]) -> list[str]:

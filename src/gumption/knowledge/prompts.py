@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -11,6 +12,7 @@ from gumption.errors import GumptionError
 from gumption.knowledge.layout import Layout
 from gumption.knowledge.wording import Wording, style_of, word
 from gumption.lm.search import Hypothesis
+from gumption.lm.tree import GAP
 
 SUBJECT_TOKENS = 128
 OBJECT_TOKENS = 256
@@ -46,23 +48,30 @@ class Prompts:
     def __init__(self, layout: Layout, tokenizer: Tokenizer, context: int) -> None:
         self.layout = layout
         self._decoder = self._encoder = tokenizer
+        # Padding goes before the relation's words, since the last of them predicts the object.
         self.relations = {
-            name: self._encode(layout.relation.replace("{relation}", words))
+            name: _padded(
+                self._encode(layout.relation.replace("{relation}", words))[::-1], layout.relation_slots
+            )[::-1]
             for name, words in layout.relations.items()
         }
         end = self._encode(layout.end)
         if len(end) != 1:
             raise GumptionError(f"The model's end, {layout.end!r}, is not one token of its tokeniser.")
         self.end = end[0]
-        self.ends = frozenset(end)
+        self.ends = frozenset(chain(end, *map(self._encode, layout.stops)))
+        self._start = self._encode(layout.start)
         self.object_limit = min(OBJECT_TOKENS, context // 2)
-        self._subject_limit = min(SUBJECT_TOKENS, context // 2 - max(map(len, self.relations.values())))
+        self._subject_limit = min(
+            SUBJECT_TOKENS, context // 2 - len(self._start) - max(map(len, self.relations.values()))
+        )
         # From here on only users' text is encoded, in which no word may become a control token.
         tokenizer.encode_special_tokens = True
         if not all(token.special for token in tokenizer.get_added_tokens_decoder().values()):
             self._encoder = Tokenizer.from_str(
                 json.dumps(json.loads(tokenizer.to_str()) | {"added_tokens": []})
             )
+        self.none = self.object("none")
 
     def queries(self, subject: str, relations: Sequence[str], *, raw: bool) -> list[Query]:
         readings: dict[str, tuple[Wording, tuple[int, ...], bool]] = {}
@@ -82,18 +91,19 @@ class Prompts:
         while True:
             tokens = self._encode(self.layout.subject.replace("{subject}", kept))
             if len(tokens) <= self._subject_limit or not kept:
-                return tokens, kept != text
+                return self._start + _padded(tokens, self.layout.subject_slots), kept != text
             kept = kept[: len(kept) * self._subject_limit // len(tokens)]
             kept = kept.rpartition(" ")[0] if " " in kept[-20:] else kept
 
-    def object(self, text: str) -> tuple[int, ...]:
-        """An object's tokens and the end token."""
+    def object(self, text: str, line: int = 0) -> tuple[int, ...]:
+        """An object's tokens and the end token. `line` is where a file has it."""
         if len(text) <= self.object_limit * _CHARACTERS_PER_TOKEN:
             tokens = self._encode(self.layout.object.replace("{object}", text)) if text else ()
             if len(tokens) < self.object_limit:
                 return (*tokens, self.end)
+        place = f" on line {line}" if line else ""
         raise GumptionError(
-            f"The object {text[:40]!r}... is longer than the limit of {self.object_limit} tokens."
+            f"The object {text[:40]!r}...{place} is longer than the limit of {self.object_limit} tokens."
         )
 
     def decode(self, hypothesis: Hypothesis) -> str:
@@ -104,3 +114,7 @@ class Prompts:
 
     def _encode(self, text: str) -> tuple[int, ...]:
         return tuple(self._encoder.encode(text, add_special_tokens=False).ids)
+
+
+def _padded(tokens: tuple[int, ...], slots: int) -> tuple[int, ...]:
+    return tokens + (GAP,) * (slots - len(tokens))

@@ -33,10 +33,10 @@ class Relations:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = tuple(names)
-        self._by_spelling = {_fold(name): name for name in self.names} | {name: name for name in self.names}
+        self._by_spelling = {fold(name): name for name in self.names} | {name: name for name in self.names}
 
     def find(self, name: str) -> str | None:
-        return self._by_spelling.get(name) or self._by_spelling.get(_fold(name))
+        return self._by_spelling.get(name) or self._by_spelling.get(fold(name))
 
     def resolve(self, name: str) -> str:
         """The model's own spelling of `name`, whatever its letter case and separators."""
@@ -49,7 +49,7 @@ class Relations:
     def nearest(self, name: str) -> list[str]:
         from rapidfuzz import fuzz, process
 
-        matches = process.extract(name[:60], self.names, scorer=fuzz.ratio, processor=_fold, limit=3)
+        matches = process.extract(name[:60], self.names, scorer=fuzz.ratio, processor=fold, limit=3)
         return [match[0] for match in matches]
 
     def fitting(self, kind: Kind) -> list[str]:
@@ -58,5 +58,5 @@ class Relations:
         return own + [name for name in _FITTING[kind] if name in self.names] or list(self.names)
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold().removeprefix("/r/").removeprefix("at:")

@@ -20,22 +20,24 @@ class Cache:
     """A pool of slots, one for each token. Nothing in it is ever copied for a beam or reordered."""
 
     def __init__(self, architecture: Architecture, slots: int, device: torch.device) -> None:
-        self._architecture = architecture
-        shape = (slots, architecture.kv_heads, architecture.head_size)
-        self._keys, self._values = (
-            [torch.empty(shape, device=device) for _ in range(architecture.layers)] for _ in "kv"
-        )
+        self._architecture, self._device = architecture, device
+        self._keys = [self._allocate(slots) for _ in range(architecture.layers)]
+        self._values = [self._allocate(slots) for _ in range(architecture.layers)]
         self._free = list(reversed(range(slots)))
+
+    def _allocate(self, slots: int) -> Tensor:
+        shape = (slots, self._architecture.kv_heads, self._architecture.head_size)
+        return torch.empty(shape, device=self._device)
 
     def take(self) -> int:
         if not self._free:
             size = len(self._keys[0])
-            extra = size // 2 + 1
+            larger = size + size // 2 + 1
             for store in (self._keys, self._values):
                 for number, old in enumerate(store):
-                    store[number] = old.new_empty((size + extra, *old.shape[1:]))
+                    store[number] = self._allocate(larger)
                     store[number][:size] = old
-            self._free = list(reversed(range(size, size + extra)))
+            self._free = list(reversed(range(size, larger)))
         return self._free.pop()
 
     def release(self, slots: Sequence[int]) -> None:
@@ -43,7 +45,7 @@ class Cache:
 
     def attention(self, paths: Sequence[Sequence[int]]) -> Attention:
         """Attention for new rows. A row's path lists its ancestors' slots, then its own."""
-        device = self._keys[0].device
+        device = self._device
         lengths = torch.tensor([len(path) for path in paths])
         flat = torch.from_numpy(np.fromiter(chain.from_iterable(paths), np.int64))
         own = flat[lengths.cumsum(0) - 1].to(device)

@@ -12,7 +12,7 @@ import torch
 from platformdirs import user_cache_path
 from torch.nn import functional as F
 
-from gumption.lm.checkpoint import Weights
+from gumption.lm.checkpoint import HEAD, Weights
 from gumption.lm.engine import Engine
 from gumption.lm.int8 import Observer, int8_program
 from gumption.lm.products import Program
@@ -71,7 +71,12 @@ def _calibrate(
     tasks = [(number, Task(prompt, answer)) for number, prompt in enumerate(prompts)]
     with torch.inference_mode():
         answers = dict(drive(runner, iter([tasks]), top=2 * _WIDTH, batching=Batching(256, 64, 64)))
-    programs = {m[0]: int8_program(*weights.linear(m), observer.energy) for m, observer in observers.items()}
+    programs = {}
+    for modules, observer in observers.items():
+        matrix, bias = weights.linear(modules)
+        if modules == (HEAD,):  # softmax ignores what all the tokens share, so spend no bits on it
+            matrix = matrix - matrix.mean(0)
+        programs[modules[0]] = int8_program(matrix, bias, torch.cat(observer.inputs).float())
     return programs, [answers[number] for number in range(len(prompts))]
 
 

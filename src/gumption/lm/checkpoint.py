@@ -103,6 +103,14 @@ class Checkpoint:
         positions = config.get("n_positions") or config.get("max_position_embeddings") or 512
         return int(min(positions, config.get("sliding_window") or positions))
 
+    @property
+    def origin(self) -> tuple[str, str] | None:
+        """The base model's Hub name and revision, unless it is a local folder."""
+        repository = self.base.parent.parent.name
+        if self.base.parent.name != "snapshots" or not repository.startswith("models--"):
+            return None
+        return repository.removeprefix("models--").replace("--", "/"), self.base.name
+
     def file(self, name: str) -> Path:
         """The adapter's own copy of a file if it has one, else the base model's."""
         return (self.adapter if self.adapter and (self.adapter / name).exists() else self.base) / name
@@ -163,6 +171,7 @@ class Weights:
     def __init__(self, checkpoint: Checkpoint, architecture: Architecture) -> None:
         self.architecture = architecture
         self.tied = checkpoint.config.get("tie_word_embeddings", architecture.family != "llama")
+        self.transposed = architecture.family != "llama"  # GPT stores [inputs, outputs]
         prefixes = ("base_model.model.", architecture.names.prefix)
         self.base = Tensors(checkpoint.base, "model*.safetensors", prefixes)
         self.adapter: Mapping[str, Tensor] = {}
@@ -196,7 +205,7 @@ class Weights:
     def _matrix(self, module: str) -> Tensor:
         tied = module == HEAD and self.tied and f"{HEAD}.weight" not in self.adapter
         matrix = self.tensor(f"{self.architecture.names.tokens if tied else module}.weight").float()
-        if module != HEAD and self.architecture.family != "llama":  # GPT stores [inputs, outputs]
+        if module != HEAD and self.transposed:
             matrix = matrix.T
         if f"{module}.lora_A.weight" in self.adapter:
             down, up = (self.adapter[f"{module}.lora_{side}.weight"].float() for side in "AB")

@@ -1,10 +1,11 @@
 """Run plans on a model, on every core."""
 
 import threading
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import accumulate, chain, count
 
 import torch
 
@@ -13,8 +14,8 @@ from gumption.lm.scheduler import Batching, Task, drive
 from gumption.lm.transformer import Transformer
 from gumption.lm.tree import T
 
-CPU_BATCHING = Batching(rows=192, free_rows=24, head_rows=96)
 GPU_BATCHING = Batching(rows=4096, free_rows=4096, head_rows=2048)
+GENERIC_BATCHING = Batching(rows=1024, free_rows=0, head_rows=128)  # with no cache, every token counts
 _MOST_WORKERS = 16  # past this, they mostly wait for Python's lock
 _MOST_TASKS = 256  # in one tree, so that a subject with a great many tuples cannot fill the memory
 
@@ -35,9 +36,11 @@ class Engine:
 
     @classmethod
     def of(cls, transformer: Transformer, precision: str) -> "Engine":
-        on_cpu = transformer.tokens.device.type == "cpu"
-        batching = CPU_BATCHING if on_cpu else GPU_BATCHING
-        workers = min(torch.get_num_threads(), _MOST_WORKERS) if on_cpu else 1
+        workers, batching = 1, GPU_BATCHING
+        if transformer.device.type == "cpu":
+            workers = min(torch.get_num_threads(), _MOST_WORKERS)
+            # Each query under way holds about a megabyte of cache, so many workers take fewer each.
+            batching = Batching(rows=min(320, 1280 // workers), free_rows=48, head_rows=96)
         return cls(lambda: TreeRunner(transformer, 4096), batching, workers, precision)
 
     def run(self, groups: Sequence[Sequence[Task[T]]], *, top: int = 0) -> list[T]:
@@ -53,11 +56,14 @@ class Engine:
             for group in groups
             for start in range(0, len(group), size)
         ]
+        # The first jobs are dealt out, or one worker might take them all; the rest go to whoever has room.
+        dealt = bisect(list(accumulate(map(len, jobs))), self.workers * self.batching.rows)
+        rest = iter(jobs[dealt:])
         results: dict[int, T] = {}
         stopping = threading.Event()
 
         def work(worker: int) -> None:
-            share = iter(jobs[worker :: self.workers])
+            share = chain(jobs[worker : dealt : self.workers], rest)
             with torch.inference_mode():
                 for number, result in drive(self.new_runner(), share, top=top, batching=self.batching):
                     results[number] = result

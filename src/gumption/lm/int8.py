@@ -14,38 +14,49 @@ from gumption.lm.products import build
 from gumption.lm.transformer import Layer
 
 _GROUP = 32
+_WORTH_CENTRING = (
+    0.9  # taking the typical row off must shrink rows to this share, for the two passes it costs
+)
 _LINES = [
-    "smooth = Mul(x, smoothing)",
+    "smooth = Mul(centred, smoothing)",
     "groups = Reshape(smooth, group_shape)",
     "mixed_groups = MatMul(groups, hadamard)",
     "mixed = Reshape(mixed_groups, row_shape)",
-    "sizes = Abs(mixed)",
-    "largest = ReduceMax<axes = [1]>(sizes)",
-    "range = Add(largest, tiny)",
-    "inverse = Reciprocal(range)",
-    "unit = Mul(mixed, inverse)",
-    "bytes = QuantizeLinear(unit, step, zero)",
+    "highest = ReduceMax<axes = [1], keepdims = 0>(mixed)",
+    "lowest = ReduceMin<axes = [1], keepdims = 0>(mixed)",
+    "deepest = Neg(lowest)",
+    "range = Max(highest, deepest, tiny)",
+    "steps = Mul(range, step)",
+    "count = Shape(range)",
+    "zeros = Expand(zero, count)",
+    "bytes = QuantizeLinear<axis = 0>(mixed, steps, zeros)",
     "unscaled = com.microsoft.MatMulIntegerToFloat(bytes, integers, step, scales, zero)",
-    "product = Mul(unscaled, range)",
+    "column = Unsqueeze(range, last_axis)",
+    "product = Mul(unscaled, column)",
 ]
 
 
 class Observer:
-    """A layer that notes the mean square of each input channel, with every row counting equally."""
+    """A layer that keeps a sample of its inputs."""
 
     def __init__(self, layer: Layer) -> None:
         self._layer = layer
-        self.energy = torch.zeros(())
+        self.inputs: list[Tensor] = []
 
     def __call__(self, x: Tensor) -> Tensor:
-        self.energy = self.energy + F.normalize(x).square().sum(0)
+        self.inputs.append(x.bfloat16())
         return self._layer(x)
 
 
-def int8_program(matrix: Tensor, bias: Tensor | None, energy: Tensor) -> bytes:
-    """Round a [outputs, inputs] matrix, given the `energy` that an Observer saw in its inputs."""
+def int8_program(matrix: Tensor, bias: Tensor | None, sample: Tensor) -> bytes:
+    """Round a [outputs, inputs] matrix, given a `sample` of its input rows."""
     inputs = matrix.shape[1]
     hadamard = _hadamard(min(_GROUP, inputs & -inputs))
+    centre = sample.median(0).values  # not the mean: a prompt's first token can be a thousand times the rest
+    centring = bool((sample - centre).norm(dim=1).median() < _WORTH_CENTRING * sample.norm(dim=1).median())
+    if centring:
+        sample, bias = sample - centre, F.linear(centre, matrix, bias)
+    energy = F.normalize(sample).square().sum(0)
     demand, energy = (x + 0.02 * x.median() + 1e-12 for x in (matrix.square().sum(0), energy))
     smoothing = (demand / energy) ** 0.25
     mixed = ((matrix / smoothing).reshape(-1, len(hadamard)) @ hadamard).view(matrix.shape)
@@ -54,6 +65,7 @@ def int8_program(matrix: Tensor, bias: Tensor | None, energy: Tensor) -> bytes:
     pairs = mixed[:, :-1:2] + mixed[:, 1::2]
     scales = (torch.maximum(mixed.abs().amax(1), pairs.abs().amax(1)) / 127).clamp_min(1e-20)
     constants = {
+        "last_axis": torch.tensor([1]),
         "smoothing": smoothing,
         "group_shape": torch.tensor([-1, len(hadamard)]),
         "hadamard": hadamard,
@@ -64,7 +76,9 @@ def int8_program(matrix: Tensor, bias: Tensor | None, energy: Tensor) -> bytes:
         "integers": mixed.div_(scales[:, None]).round_().to(torch.int8).T,
         "scales": scales,
     }
-    return build(_LINES, constants, bias)
+    if centring:
+        return build(["centred = Sub(x, centre)", *_LINES], constants | {"centre": centre}, bias)
+    return build(["centred = Identity(x)", *_LINES], constants, bias)
 
 
 def _hadamard(size: int) -> Tensor:

@@ -10,9 +10,13 @@ from gumption.errors import GumptionError
 from gumption.lm.architecture import architecture_of
 from gumption.lm.calibration import int8_transformer
 from gumption.lm.checkpoint import Checkpoint, Weights
-from gumption.lm.engine import Engine
+from gumption.lm.engine import GENERIC_BATCHING, Engine
+from gumption.lm.generic import GenericModel, GenericRunner
+from gumption.lm.generic_learner import GenericLearner
+from gumption.lm.learner import Learner, NewTokens, Tuning
 from gumption.lm.products import Program, float_program
 from gumption.lm.transformer import Layer, Transformer
+from gumption.lm.tree_learner import TreeLearner
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -38,7 +42,8 @@ def load_engine(
     """Unless `exact`, a CPU uses int8, calibrated on typical `prompts` and the answers up to `ends`."""
     architecture = architecture_of(checkpoint.config)
     if architecture is None:
-        raise GumptionError(f"{checkpoint.base} is not a GPT-1, GPT-2 or Llama-family model.")
+        runner = GenericRunner(GenericModel(checkpoint, device))
+        return Engine(lambda: runner, GENERIC_BATCHING, workers=1, precision="float32")
     weights = Weights(checkpoint, architecture)
     if device.type != "cpu":
         return Engine.of(torch_transformer(weights, device), "float32")
@@ -48,6 +53,12 @@ def load_engine(
         architecture, weights.tensor, lambda m: Program(float_program(*weights.linear(m)))
     )
     return Engine.of(transformer, "float32")
+
+
+def load_learner(checkpoint: Checkpoint, tuning: Tuning, new: NewTokens, device: torch.device) -> Learner:
+    if architecture := architecture_of(checkpoint.config):
+        return TreeLearner(checkpoint, architecture, tuning, new, device)
+    return GenericLearner(checkpoint, tuning, new, device)
 
 
 def torch_transformer(weights: Weights, device: torch.device) -> Transformer:

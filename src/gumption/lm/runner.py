@@ -27,7 +27,7 @@ class Runner(Protocol):
 class TreeRunner:
     def __init__(self, transformer: Transformer, slots: int) -> None:
         self._transformer = transformer
-        self._device = transformer.tokens.device
+        self._device = transformer.device
         self._cache = Cache(transformer.architecture, slots, self._device)
 
     def states(self, nodes: Sequence[Node]) -> Tensor:

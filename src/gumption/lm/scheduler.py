@@ -20,6 +20,11 @@ class Task(Generic[T]):
     prompt: Sequence[int]
     plan: Callable[[Node], Plan[T]]
 
+    def start(self, root: Node) -> Plan[T]:
+        node = root.descend(self.prompt)
+        node.ends_prompt = True
+        return self.plan(node)
+
 
 @dataclass(frozen=True)
 class Batching:
@@ -77,7 +82,7 @@ def drive(
         rows, plans = sum(tree.rows() for tree in trees), sum(len(tree.plans) for tree in trees)
         while rows < batching.rows and plans < most_plans and (job := next(jobs, None)):
             root = Node()
-            trees.append(tree := _Tree(root, {n: task.plan(root.descend(task.prompt)) for n, task in job}))
+            trees.append(tree := _Tree(root, {n: task.start(root) for n, task in job}))
             tree.advance()
             rows, plans = rows + tree.rows(), plans + len(tree.plans)
         for tree in trees:

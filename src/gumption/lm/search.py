@@ -58,6 +58,7 @@ def beam(root: Node, width: int, stop: Stop) -> Search:
     """
     seen: Counter[int] = Counter()  # by length: candidates taken from the heap
     running: Counter[int] = Counter()  # by length: those of them that are beams
+    found = 0
     order = count()
     heap: list[tuple[float, int, Node, tuple[int, ...]]] = []  # (-score, tie-break, parent, tokens)
 
@@ -65,7 +66,7 @@ def beam(root: Node, width: int, stop: Stop) -> Search:
         return running[length] < width and running[length + 1] < width
 
     def spare() -> Iterator[Node]:
-        for cost, _, parent, tokens in heapq.nsmallest(width - 1, heap):
+        for cost, _, parent, tokens in heapq.nsmallest(width - 1 - found, heap):
             if is_open(len(tokens)) and not stop.finish(tokens, -cost):
                 yield parent.child(tokens[-1])
 
@@ -82,6 +83,7 @@ def beam(root: Node, width: int, stop: Stop) -> Search:
         seen[length] += 1
         if hypothesis := stop.finish(tokens, -cost):
             if seen[length] <= width:
+                found += 1
                 yield hypothesis
         else:
             if is_open(length):

@@ -1,7 +1,7 @@
 """One forward pass for GPT-1, GPT-2 and the Llama family.
 
 Tokens come as a flat list of rows. The caller says what each row attends to, and how the matrix
-products are done, so the same pass serves search, scoring and every precision.
+products are done, so the same pass serves training, search, scoring and every precision.
 """
 
 from collections.abc import Callable
@@ -52,9 +52,11 @@ class Transformer:
         names = architecture.names
         self._llama = architecture.family == "llama"
         self._activation = _ACTIVATIONS[architecture.activation]
-        self.tokens = tensor(f"{names.tokens}.weight")
+        table = tensor(f"{names.tokens}.weight")
+        self.device = table.device
+        self.embed: Layer = partial(F.embedding, weight=table)
         self._positions = tensor(f"{names.positions}.weight") if names.positions else None
-        self._frequencies = torch.tensor(architecture.frequencies, device=self.tokens.device)
+        self._frequencies = torch.tensor(architecture.frequencies, device=self.device)
 
         def norm(name: str) -> Layer:
             weight = tensor(f"{name}.weight").float()
@@ -76,7 +78,7 @@ class Transformer:
 
     def __call__(self, tokens: Tensor, positions: Tensor, attention: Attention) -> Tensor:
         """The last layer's float32 vector for each row: [rows] -> [rows, hidden]."""
-        x = F.embedding(tokens, self.tokens).float()
+        x = self.embed(tokens).float()
         if self._positions is not None:
             x = x + F.embedding(positions, self._positions)
         rotation = self._rotation(positions) if self._llama else None

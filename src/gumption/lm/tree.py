@@ -4,6 +4,7 @@ A plan is a generator. It yields the nodes whose predictions it needs, and is re
 engine has filled them in. So each search is written for one query, and the engine does the batching.
 """
 
+import math
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -17,12 +18,24 @@ GAP = -1  # padding: it takes up a position, but is not run and nothing attends 
 class Node:
     """A token and all that came before it. Sequences that start alike share their nodes."""
 
-    __slots__ = ("children", "known", "parent", "path", "position", "state", "token", "top", "wanted")
+    __slots__ = (
+        "children",
+        "ends_prompt",
+        "known",
+        "parent",
+        "path",
+        "position",
+        "state",
+        "token",
+        "top",
+        "wanted",
+    )
 
     def __init__(self, token: int = GAP, parent: "Node | None" = None) -> None:
         self.token = token
         self.parent = parent
         self.position: int = parent.position + 1 if parent else -1
+        self.ends_prompt = False
         self.children: dict[int, Node] = {}
         self.path: tuple[int, ...] = ()  # cache slots from the root to here, once it has been run
         self.state: Tensor | None = None  # the last layer's vector, once a plan has needed it
@@ -71,6 +84,15 @@ def log_probability(node: Node, tokens: Sequence[int]) -> Plan[float]:
     if missing := [step for step in nodes if step.wanted]:
         yield Request(missing)
     return sum(step.known[token] for step, token in steps)
+
+
+def probability_above(node: Node, tokens: Sequence[int], floor: float) -> Plan[float]:
+    """The probability of `tokens` after `node`, or 0 if it is below `floor`, which is cheaper to show."""
+    probability = 1.0
+    for length in range(1, len(tokens) + 1):
+        if (probability := math.exp((yield from log_probability(node, tokens[:length])))) < floor:
+            return 0.0
+    return probability
 
 
 def state(node: Node) -> Plan[Tensor]:

@@ -1,0 +1,1 @@
+"""Training knowledge models on seed graphs."""
