@@ -33,7 +33,7 @@ class FakeModel:
         return SOCIAL if relations is None else [names[name.lower()] for name in relations]
 
     def infer(self, subjects, relations=None, *, k, decode, raw, seed, top_k, length_penalty, max_tokens):
-        assert all(subjects) and len(subjects) <= 64
+        assert all(subjects) and len(subjects) <= 128
         self.inferred += subjects
         return [
             Inference(s, r, (Candidate(f"={s}", 0.5), Candidate("and", 0.125, True))[:k], 0.25, len(s) > 30)
@@ -187,7 +187,7 @@ def test_a_stopped_run_resumes_without_repeating_work(mishap, status, message):
     summary = annotate(model, "in.jsonl", "out.jsonl", **options)
     assert 0 < summary.resumed == finished < 300
     assert model.embedded == [f"Sam counts {n}" for n in range(finished, 300)]
-    assert model.inferred in (model.embedded, model.embedded[64:])
+    assert model.inferred in (model.embedded, model.embedded[128:])
     assert (reports[0], reports[-1]) == ((finished, 300), (300, 300))
     assert files() == ["in.jsonl", "out.jsonl", "out.npz"]
 
@@ -227,7 +227,7 @@ def test_memory_does_not_grow_with_the_rows():
         tracemalloc.stop()
         return used
 
-    assert peak(200) + 100_000 > peak(1200)
+    assert peak(300) + 100_000 > peak(1300)
 
 
 if __name__ == "__main__":  # the run that gets stopped

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from torch.nn import functional as F
 
 from gumption.lm.checkpoint import HEAD, Weights
 from gumption.lm.engine import Engine
-from gumption.lm.int8 import Observer, int8_program
+from gumption.lm.int8 import Observer, Rescored, int8_program
 from gumption.lm.products import Program
 from gumption.lm.runner import TreeRunner
 from gumption.lm.scheduler import Batching, Task, drive
@@ -40,11 +40,11 @@ def int8_transformer(
         with zipfile.ZipFile(path) as archive:
             if not archive.namelist():
                 return None
-            return Transformer(weights.architecture, weights.tensor, lambda m: Program(archive.read(m[0])))
+            return _assemble(weights, archive.read)
     except (OSError, zipfile.BadZipFile):
         log.info("Tuning the model for this CPU. This happens once.")
     programs, answers = _calibrate(weights, prompts, Stop(ends, 12))
-    transformer = Transformer(weights.architecture, weights.tensor, lambda m: Program(programs[m[0]]))
+    transformer = _assemble(weights, programs.__getitem__)
     error = _mean_error(transformer, prompts, answers)
     log.debug("int8 moves log-probabilities by %.3f on average.", error)
     if not error <= TOLERANCE:
@@ -52,6 +52,14 @@ def int8_transformer(
         programs = {}
     _save(path, programs)
     return transformer if programs else None
+
+
+def _assemble(weights: Weights, program: Callable[[str], bytes]) -> Transformer:
+    def linear(modules: tuple[str, ...]) -> Layer:
+        layer = Program(program(modules[0]))
+        return Rescored(layer, *weights.linear(modules)) if modules == (HEAD,) else layer
+
+    return Transformer(weights.architecture, weights.tensor, linear)
 
 
 def _calibrate(
@@ -71,12 +79,10 @@ def _calibrate(
     tasks = [(number, Task(prompt, answer)) for number, prompt in enumerate(prompts)]
     with torch.inference_mode():
         answers = dict(drive(runner, iter([tasks]), top=2 * _WIDTH, batching=Batching(256, 64, 64)))
-    programs = {}
-    for modules, observer in observers.items():
-        matrix, bias = weights.linear(modules)
-        if modules == (HEAD,):  # softmax ignores what all the tokens share, so spend no bits on it
-            matrix = matrix - matrix.mean(0)
-        programs[modules[0]] = int8_program(matrix, bias, torch.cat(observer.inputs).float())
+    programs = {
+        modules[0]: int8_program(*weights.linear(modules), torch.cat(observers.pop(modules).inputs).float())
+        for modules in list(observers)
+    }
     return programs, [answers[number] for number in range(len(prompts))]
 
 

@@ -11,9 +11,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from gumption.lm.products import build
+from gumption.lm.scheduler import top_tokens
 from gumption.lm.transformer import Layer
 
 _GROUP = 32
+_RESCORED = 12
 _WORTH_CENTRING = (
     0.9  # taking the typical row off must shrink rows to this share, for the two passes it costs
 )
@@ -46,6 +48,19 @@ class Observer:
     def __call__(self, x: Tensor) -> Tensor:
         self.inputs.append(x.bfloat16())
         return self._layer(x)
+
+
+class Rescored:
+    """An int8 output layer whose best logits are computed again in float32, since they decide the answer."""
+
+    def __init__(self, rough: Layer, matrix: Tensor, bias: Tensor | None) -> None:
+        self._rough, self._matrix, self._bias = rough, matrix, bias
+
+    def __call__(self, x: Tensor) -> Tensor:
+        logits = self._rough(x)
+        tokens = top_tokens(logits, _RESCORED)[1]
+        exact = F.embedding(tokens, self._matrix).mul_(x[:, None]).sum(-1)
+        return logits.scatter_(1, tokens, exact if self._bias is None else exact + self._bias[tokens])
 
 
 def int8_program(matrix: Tensor, bias: Tensor | None, sample: Tensor) -> bytes:
