@@ -14,7 +14,8 @@ from gumption.lm.scheduler import Batching, Task, drive
 from gumption.lm.transformer import Transformer
 from gumption.lm.tree import T
 
-GPU_BATCHING = Batching(rows=4096, free_rows=4096, head_rows=2048)
+_CPU_CACHE_BYTES = 500 * 2**20
+_GPU_CACHE_BYTES = 2 * 2**30
 GENERIC_BATCHING = Batching(rows=1024, free_rows=0, head_rows=128)  # with no cache, every token counts
 _MOST_WORKERS = 16  # past this, they mostly wait for Python's lock
 _MOST_TASKS = 256  # in one tree, so that a subject with a great many tuples cannot fill the memory
@@ -36,12 +37,16 @@ class Engine:
 
     @classmethod
     def of(cls, transformer: Transformer, precision: str) -> "Engine":
-        workers, batching = 1, GPU_BATCHING
+        shape = transformer.architecture
+        slot_bytes = 2 * shape.layers * shape.kv_heads * shape.head_size * 4
         if transformer.device.type == "cpu":
             workers = min(torch.get_num_threads(), _MOST_WORKERS)
-            # Each query under way holds about a megabyte of cache, so many workers take fewer each.
-            batching = Batching(rows=min(320, 1280 // workers), free_rows=48, head_rows=96)
-        return cls(lambda: TreeRunner(transformer, 4096), batching, workers, precision)
+            slots = min(max(_CPU_CACHE_BYTES // workers // slot_bytes, 2048), 8192)
+            batching = Batching(rows=320, free_rows=48, head_rows=96, slots=slots)
+        else:
+            workers, slots = 1, min(max(_GPU_CACHE_BYTES // slot_bytes, 2048), 65536)
+            batching = Batching(rows=4096, free_rows=4096, head_rows=2048, slots=slots)
+        return cls(lambda: TreeRunner(transformer, slots * 3 // 2), batching, workers, precision)
 
     def run(self, groups: Sequence[Sequence[Task[T]]], *, top: int = 0) -> list[T]:
         """The result of every task, in order. Tasks in one group share the start of their prompts.

@@ -33,12 +33,14 @@ class Batching:
     rows: int
     free_rows: int
     head_rows: int  # rows of logits held at once
+    slots: int = 4096  # new jobs also wait while those under way may need this much of the cache
 
 
 @dataclass
 class _Tree(Generic[T]):
     root: Node
     plans: dict[int, Plan[T]]
+    slots: int = 0  # of the cache, as far as can be told at the start
     requests: list[Request] = field(default_factory=list)
     results: list[tuple[int, T]] = field(default_factory=list)
 
@@ -75,23 +77,27 @@ def drive(
 ) -> Iterator[tuple[int, T]]:
     """Yield the results of numbered tasks as they end. The tasks of one job share a tree."""
     trees: list[_Tree[T]] = []
-    most_plans = max(1, batching.rows * 32 // max(top, 32))  # wide searches hold more of the cache
     while True:
         for tree in trees:
             tree.advance()
-        rows, plans = sum(tree.rows() for tree in trees), sum(len(tree.plans) for tree in trees)
-        while rows < batching.rows and plans < most_plans and (job := next(jobs, None)):
+        rows, slots = sum(tree.rows() for tree in trees), sum(tree.slots for tree in trees)
+        while rows < batching.rows and slots < batching.slots and (job := next(jobs, None)):
             root = Node()
             trees.append(tree := _Tree(root, {n: task.start(root) for n, task in job}))
             tree.advance()
-            rows, plans = rows + tree.rows(), plans + len(tree.plans)
+            new_rows = tree.rows()
+            tree.slots = (
+                new_rows + 2 * min(top, 8) * len(job) + top * len(job) // 2
+            )  # wider searches run more
+            rows, slots = rows + new_rows, slots + tree.slots
         for tree in trees:
             if not tree.plans:
                 runner.release(tree.dismantle())
                 yield from tree.results
-        trees = [tree for tree in trees if tree.plans]
         if not trees:
             return
+        if not (trees := [tree for tree in trees if tree.plans]):
+            continue
         requests = [request for tree in trees for request in tree.requests]
         nodes = dict.fromkeys(node for request in requests for node in request.nodes)
         if rows < batching.free_rows:
