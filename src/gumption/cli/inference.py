@@ -35,6 +35,9 @@ def infer(
     top_k: options.TopK = 10,
     length_penalty: options.LengthPenalty = 0.0,
     max_tokens: options.MaxTokens = 24,
+    show_prompt: Annotated[
+        bool, Option("--show-prompt", help="Also print the text that the model is given.")
+    ] = False,
 ) -> None:
     """Infer commonsense about sentences or terms.
 
@@ -53,10 +56,11 @@ def infer(
             first, previous = inference.subject != previous, inference.subject
             if first and inference.subject_cut:
                 log.warning('"%s" is too long and was cut: only its start was read.', printable(previous, 40))
+            prompt = loaded.prompt(inference.subject, inference.relation, raw=raw) if show_prompt else None
             if json:
-                print_json(inference.to_dict())
+                print_json(inference.to_dict() | ({"prompt": prompt} if prompt else {}))
             else:
-                print(_render(inference, heading=first))
+                print(_render(inference, heading=first) + (f"\n    prompt: {prompt!r}" if prompt else ""))
 
 
 def annotate(

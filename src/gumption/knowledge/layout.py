@@ -4,12 +4,14 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Literal, get_args
 
 from gumption.errors import GumptionError
 from gumption.lm.checkpoint import read_json
 
 FILE = "knowledge.json"
 FORMAT = 1
+Method = Literal["transformer", "nearest-neighbor", "recurrent", "bilinear"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,15 +28,18 @@ class Layout:
     object: str = " {object}"
     end: str = "\n"
     start: str = ""
-    stops: Sequence[str] = ()  # other tokens that end an object
+    stops: Sequence[str] = ()  # other tokens that count as `end`
     subject_slots: int = 0  # the COMET paper pads these two pieces to fixed lengths
     relation_slots: int = 0
     parts: Sequence[Sequence[str]] = ()  # the relations of each model in part-1/, part-2/, ...
+    method: Method = "transformer"
 
     def write(self, folder: Path) -> None:
         pieces = ("subject", "relation", "object", "end")
         content = {
-            f.name: value for f in fields(self) if (value := getattr(self, f.name)) or f.name in pieces
+            f.name: value
+            for f in fields(self)
+            if ((value := getattr(self, f.name)) and value != f.default) or f.name in pieces
         }
         (folder / FILE).write_text(
             json.dumps({"format": FORMAT, **content}, indent=2) + "\n", encoding="utf-8"
@@ -60,6 +65,8 @@ class Layout:
         ):
             raise GumptionError(f"{path}: 'relations' must map each relation's name to its words.")
         layout = cls(**content)
+        if layout.method not in get_args(Method):
+            raise GumptionError(f"{path} has the unknown method {layout.method!r}. Upgrade Gumption.")
         for piece in ("subject", "relation", "object"):
             if not isinstance(template := getattr(layout, piece), str) or f"{{{piece}}}" not in template:
                 raise GumptionError(f"{path}: {piece!r} must be text that holds {{{piece}}}.")

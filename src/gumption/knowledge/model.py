@@ -1,9 +1,10 @@
 """The knowledge model: infer, score and embed."""
 
+import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal, get_args
@@ -11,17 +12,22 @@ from typing import Literal, get_args
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from gumption.errors import GumptionError
 from gumption.graph.triples import Triple
 from gumption.knowledge.annotation import annotate
+from gumption.knowledge.baselines.neighbors import Neighbors
+from gumption.knowledge.baselines.recurrent import recurrent_engine
 from gumption.knowledge.decoding import Decode, Decoding, answer
-from gumption.knowledge.layout import Layout
+from gumption.knowledge.layout import FILE, Layout
 from gumption.knowledge.prompts import Prompts, Query, read_tokenizer
-from gumption.knowledge.records import Inference, Score
+from gumption.knowledge.public import recognise
+from gumption.knowledge.records import Candidate, Inference, Score
 from gumption.knowledge.relations import Relations
 from gumption.knowledge.wording import tidy
 from gumption.lm import tree
+from gumption.lm.boundaries import with_one_end
 from gumption.lm.checkpoint import Checkpoint, locate
 from gumption.lm.engine import Engine
 from gumption.lm.loading import choose_device, load_engine
@@ -31,6 +37,7 @@ from gumption.text.subjects import kind_of
 log = logging.getLogger(__name__)
 
 Precision = Literal["auto", "exact"]
+Answer = tuple[tuple[Candidate, ...], float]  # the objects, and the probability of "none"
 BUNDLED = Path(__file__).parent.parent / "bundled" / "knowledge"
 # Typical subjects, on which int8 is calibrated and checked.
 _SAMPLES = (
@@ -50,58 +57,82 @@ def load(
 ) -> "KnowledgeModel":
     """Open the bundled model, a model folder or a model on the Hugging Face Hub.
 
+    The public COMET checkpoints are recognised too.
     On a CPU, `precision="auto"` computes in 8-bit integers and `"exact"` in float32.
     """
     if precision not in get_args(Precision):
         raise GumptionError(f"precision must be auto or exact, not {precision!r}.")
     chosen = choose_device(device)
     folder = BUNDLED if model is None else locate(model)
-    layout = Layout.read(folder)
-    checkpoints = [Checkpoint.open(part) for part in layout.folders(folder)]
-    return KnowledgeModel(checkpoints, layout, precision=precision, device=chosen)
+    if (folder / FILE).exists():
+        layout = Layout.read(folder)
+        checkpoints = [Checkpoint.open(part) for part in layout.folders(folder)]
+        tokenizer = read_tokenizer(checkpoints[0].file("tokenizer.json"))
+    else:
+        checkpoints = [Checkpoint.open(folder)]
+        layout, tokenizer = recognise(checkpoints[0])
+    if layout.method == "bilinear":
+        raise GumptionError(
+            f"{model} is a Bilinear AVG scorer, which judges tuples and generates none. "
+            "Give it to `gumption evaluate --scorer`, or open it with Bilinear.open."
+        )
+    kind = _NeighborModel if layout.method == "nearest-neighbor" else KnowledgeModel
+    return kind(checkpoints, layout, tokenizer, precision=precision, device=chosen)
 
 
 class KnowledgeModel:
     """Made by `load`. The weights are read at the first call that needs them."""
 
     def __init__(
-        self, checkpoints: Sequence[Checkpoint], layout: Layout, *, precision: Precision, device: torch.device
+        self,
+        checkpoints: Sequence[Checkpoint],
+        layout: Layout,
+        tokenizer: Tokenizer,
+        *,
+        precision: Precision,
+        device: torch.device,
     ) -> None:
         self._checkpoints, self._precision, self._device = checkpoints, precision, device
         self._engines: dict[int, Engine] = {}
         self._parts = {name: part for part, names in enumerate(layout.parts) for name in names}
         self.relations = Relations(layout.relations)
-        tokenizer = read_tokenizer(checkpoints[0].file("tokenizer.json"))
         self.prompts = Prompts(layout, tokenizer, checkpoints[0].context)
 
     def engine(self, part: int = 0) -> Engine:
         if part not in self._engines:
-            relations = Relations(name for name in self.relations.names if self._parts.get(name, 0) == part)
-            prompts = [
-                query.prompt
-                for number, subject in enumerate(_SAMPLES)
-                for fitting in [relations.fitting(kind_of(subject))]
-                for query in self.prompts.queries(
-                    subject, (fitting[number % 3 :: 3] or fitting)[:3], raw=True
-                )
-            ]
-            exact, ends = self._precision == "exact", self.prompts.ends
-            self._engines[part] = load_engine(
-                self._checkpoints[part], self._device, exact=exact, prompts=prompts, ends=ends
-            )
+            self._engines[part] = with_one_end(self._load(part), self.prompts.end, self.prompts.ends)
         return self._engines[part]
+
+    def _load(self, part: int) -> Engine:
+        checkpoint, exact = self._checkpoints[part], self._precision == "exact"
+        if self.prompts.layout.method == "recurrent":
+            return recurrent_engine(checkpoint, self._device)
+        relations = Relations(name for name in self.relations.names if self._parts.get(name, 0) == part)
+        prompts = [
+            query.prompt
+            for number, subject in enumerate(_SAMPLES)
+            for fitting in [relations.fitting(kind_of(subject))]
+            for query in self.prompts.queries(subject, (fitting[number % 3 :: 3] or fitting)[:3], raw=True)
+        ]
+        return load_engine(checkpoint, self._device, exact=exact, prompts=prompts, ends=self.prompts.ends)
 
     @property
     def fingerprint(self) -> str:
         """Changes whenever the answers might: with the weights, the prompts or the precision."""
         parts = (checkpoint.fingerprint for checkpoint in self._checkpoints)
-        return "-".join((*parts, self._precision, self._device.type))
+        layout = hashlib.sha256(ascii(self.prompts.layout).encode()).hexdigest()[:8]
+        return "-".join((*parts, layout, self._precision, self._device.type))
 
     def resolve(self, relations: Iterable[str] | None) -> list[str]:
         """The model's own names for `relations`, once each. None gives those that fit an event."""
         if not relations:
             return self.relations.fitting("event")
         return list(dict.fromkeys(map(self.relations.resolve, _listed(relations))))
+
+    def prompt(self, subject: str, relation: str, *, raw: bool = False) -> str:
+        """The text that the model is given: reworded unless `raw`, and cut if it is too long."""
+        (query,) = self.prompts.queries(_checked([subject])[0], self.resolve([relation]), raw=raw)
+        return self.prompts.text(query)
 
     def infer(
         self,
@@ -136,10 +167,7 @@ class KnowledgeModel:
             self.prompts.queries(subject, names or self.relations.fitting(kind_of(tidy(subject))), raw=raw)
             for subject in dict.fromkeys(subjects)
         ]
-        plan = partial(answer, prompts=self.prompts, decoding=decoding)
-        answers = iter(
-            self._run([(q, partial(plan, query=q)) for g in groups for q in g], decoding.top(self.prompts))
-        )
+        answers = iter(self._answers(list(chain(*groups)), decoding))
         found = {
             g[0].subject: [Inference(q.subject, q.relation, *next(answers), q.cut) for q in g] for g in groups
         }
@@ -179,6 +207,12 @@ class KnowledgeModel:
 
     annotate = annotate
 
+    def _answers(self, queries: Sequence[Query], decoding: Decoding) -> list[Answer]:
+        plan = partial(answer, prompts=self.prompts, decoding=decoding)
+        return self._run(
+            [(query, partial(plan, query=query)) for query in queries], decoding.top(self.prompts)
+        )
+
     def _run(
         self, work: Sequence[tuple[Query, Callable[[tree.Node], tree.Plan[tree.T]]]], top: int = 0
     ) -> list[tree.T]:
@@ -199,6 +233,22 @@ class KnowledgeModel:
         if not tidy(parts[0]):
             raise GumptionError(f"Tuple {number} has an empty subject.")
         return Triple(parts[0], self.relations.resolve(parts[1]), parts[2], line=getattr(row, "line", 0))
+
+
+class NoLikelihood(GumptionError, NotImplementedError):
+    """The model has no probabilities for text in general."""
+
+
+class _NeighborModel(KnowledgeModel):
+    @cached_property
+    def _neighbors(self) -> Neighbors:
+        return Neighbors(self._checkpoints[0].base)
+
+    def engine(self, part: int = 0) -> Engine:
+        raise NoLikelihood("A nearest-neighbor model only looks objects up. It cannot score or embed.")
+
+    def _answers(self, queries: Sequence[Query], decoding: Decoding) -> list[Answer]:
+        return [self._neighbors.answer(query, decoding) for query in queries]
 
 
 def _listed(items: Iterable[str]) -> list[str]:

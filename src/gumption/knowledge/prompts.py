@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -20,15 +21,28 @@ _CHARACTERS_PER_TOKEN = 64  # at the very most, so that a huge text need not be 
 
 
 def read_tokenizer(path: Path) -> Tokenizer:
-    if not path.exists():
-        raise GumptionError(f"{path.parent} is not a whole model: {path.name} is missing.")
+    """Read tokenizer.json, or else convert the vocab.json and merges.txt that older models have."""
+    if not path.exists() and not all(path.with_name(name).exists() for name in ("vocab.json", "merges.txt")):
+        raise GumptionError(
+            f"{path.parent} is not a whole model: {path.name} is missing, as are vocab.json and merges.txt. "
+            "If the tokeniser is in a folder of its own, copy its files in."
+        )
     try:
-        tokenizer = Tokenizer.from_file(str(path))
+        tokenizer = Tokenizer.from_file(str(path)) if path.exists() else _converted(path.parent)
     except Exception as error:  # tokenizers raises nothing narrower
-        raise GumptionError(f"{path} is not a tokeniser: {error}") from None
+        raise GumptionError(
+            f"{path if path.exists() else path.with_name('vocab.json')} is not a tokeniser: {error}"
+        ) from None
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return tokenizer
+
+
+def _converted(folder: Path) -> Tokenizer:
+    from transformers import AutoTokenizer
+
+    converted: Any = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+    return Tokenizer.from_str(converted.backend_tokenizer.to_str())
 
 
 @dataclass(frozen=True)
@@ -51,16 +65,16 @@ class Prompts:
         # Padding goes before the relation's words, since the last of them predicts the object.
         self.relations = {
             name: _padded(
-                self._encode(layout.relation.replace("{relation}", words))[::-1], layout.relation_slots
+                self.encode(layout.relation.replace("{relation}", words))[::-1], layout.relation_slots
             )[::-1]
             for name, words in layout.relations.items()
         }
-        end = self._encode(layout.end)
+        end = self.encode(layout.end)
         if len(end) != 1:
             raise GumptionError(f"The model's end, {layout.end!r}, is not one token of its tokeniser.")
         self.end = end[0]
-        self.ends = frozenset(chain(end, *map(self._encode, layout.stops)))
-        self._start = self._encode(layout.start)
+        self.ends = frozenset(chain(end, *map(self.encode, layout.stops)))
+        self._start = self.encode(layout.start)
         self.object_limit = min(OBJECT_TOKENS, context // 2)
         self._subject_limit = min(
             SUBJECT_TOKENS, context // 2 - len(self._start) - max(map(len, self.relations.values()))
@@ -74,31 +88,39 @@ class Prompts:
         self.none = self.object("none")
 
     def queries(self, subject: str, relations: Sequence[str], *, raw: bool) -> list[Query]:
-        readings: dict[str, tuple[Wording, tuple[int, ...], bool]] = {}
+        readings: dict[str, tuple[Wording, str, tuple[int, ...]]] = {}
         queries = []
         for relation in relations:
             if (style := "verbatim" if raw else style_of(relation)) not in readings:
                 wording = word(subject, style)
                 readings[style] = wording, *self._subject(wording.subject)
-            wording, start, cut = readings[style]
+            wording, kept, start = readings[style]
             prompt = start + self.relations[relation]
-            queries.append(Query(subject, relation, wording, prompt, cut))
+            queries.append(Query(subject, relation, wording, prompt, kept != wording.subject))
         return queries
 
-    def _subject(self, text: str) -> tuple[tuple[int, ...], bool]:
-        """A long subject loses its last words, never the marks around it."""
+    def text(self, query: Query) -> str:
+        """A query's prompt before it is tokenised."""
+        layout = self.layout
+        subject = layout.subject.replace("{subject}", self._subject(query.wording.subject)[0])
+        return (
+            layout.start + subject + layout.relation.replace("{relation}", layout.relations[query.relation])
+        )
+
+    def _subject(self, text: str) -> tuple[str, tuple[int, ...]]:
+        """What is kept of a subject, and its tokens. It loses its last words, never the marks around it."""
         kept = text[: self._subject_limit * _CHARACTERS_PER_TOKEN]
         while True:
-            tokens = self._encode(self.layout.subject.replace("{subject}", kept))
+            tokens = self.encode(self.layout.subject.replace("{subject}", kept))
             if len(tokens) <= self._subject_limit or not kept:
-                return self._start + _padded(tokens, self.layout.subject_slots), kept != text
+                return kept, self._start + _padded(tokens, self.layout.subject_slots)
             kept = kept[: len(kept) * self._subject_limit // len(tokens)]
             kept = kept.rpartition(" ")[0] if " " in kept[-20:] else kept
 
     def object(self, text: str, line: int = 0) -> tuple[int, ...]:
         """An object's tokens and the end token. `line` is where a file has it."""
         if len(text) <= self.object_limit * _CHARACTERS_PER_TOKEN:
-            tokens = self._encode(self.layout.object.replace("{object}", text)) if text else ()
+            tokens = self.encode(self.layout.object.replace("{object}", text)) if text else ()
             if len(tokens) < self.object_limit:
                 return (*tokens, self.end)
         place = f" on line {line}" if line else ""
@@ -112,7 +134,7 @@ class Prompts:
         text: str = self._decoder.decode(list(tokens), skip_special_tokens=False)
         return text.strip().removeprefix(before.strip()).removesuffix(after.strip())
 
-    def _encode(self, text: str) -> tuple[int, ...]:
+    def encode(self, text: str) -> tuple[int, ...]:
         return tuple(self._encoder.encode(text, add_special_tokens=False).ids)
 
 

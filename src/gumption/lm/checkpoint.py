@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import math
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from gumption.lm.architecture import Architecture
 log = logging.getLogger(__name__)
 
 HEAD = "lm_head"
+DEFAULT_CONTEXT = 512  # positions, for a model that sets no limit
 _HUB_FILES = ["*.json", "*.safetensors", "merges.txt", "spiece.model"]
 _UNMERGEABLE = ("use_dora", "rank_pattern", "alpha_pattern", "trainable_token_indices", "lora_bias")
 
@@ -59,7 +61,8 @@ def _is_whole(folder: Path) -> bool:
     else:
         weights = {"model.safetensors"}
     adapter = {"adapter_config.json", "adapter_model.safetensors", "knowledge.json"}
-    return weights | {"config.json", "tokenizer.json"} <= has or adapter <= has
+    has_tokenizer = "tokenizer.json" in has or {"vocab.json", "merges.txt", "added_tokens.json"} <= has
+    return (has_tokenizer and weights | {"config.json"} <= has) or adapter <= has
 
 
 def _download(name: str, revision: str | None) -> Path:
@@ -100,7 +103,7 @@ class Checkpoint:
     def context(self) -> int:
         """How many positions the model has."""
         config = self.config
-        positions = config.get("n_positions") or config.get("max_position_embeddings") or 512
+        positions = config.get("n_positions") or config.get("max_position_embeddings") or DEFAULT_CONTEXT
         return int(min(positions, config.get("sliding_window") or positions))
 
     @property
@@ -110,6 +113,15 @@ class Checkpoint:
         if self.base.parent.name != "snapshots" or not repository.startswith("models--"):
             return None
         return repository.removeprefix("models--").replace("--", "/"), self.base.name
+
+    @property
+    def name(self) -> str:
+        """What to call the model: its Hub name or its folder."""
+        return (
+            self.origin[0]
+            if self.origin and not self.adapter
+            else str((self.adapter or self.base).absolute())
+        )
 
     def file(self, name: str) -> Path:
         """The adapter's own copy of a file if it has one, else the base model's."""
@@ -146,7 +158,8 @@ class Tensors(Mapping[str, Tensor]):
                     name = name.removeprefix(prefix)
                 self._places[name.replace(".base_layer.", ".")] = (file, key)
         if not self._places:
-            raise GumptionError(f"{folder} has no {pattern} file. Pickled weights are never opened.")
+            advice = _conversion(Checkpoint(folder))
+            raise GumptionError(f"{folder} has no {pattern} file. Pickled weights are never opened.{advice}")
 
     def __getitem__(self, name: str) -> Tensor:
         if name not in self:
@@ -163,6 +176,22 @@ class Tensors(Mapping[str, Tensor]):
 
     def __len__(self) -> int:
         return len(self._places)
+
+
+def _conversion(checkpoint: Checkpoint) -> str:
+    """How to turn pickled weights into safetensors, where the model may have some."""
+    if not (checkpoint.origin or any(checkpoint.base.glob("pytorch_model*.bin"))):
+        return ""
+    if not checkpoint.file("config.json").exists():
+        return ""
+    auto = "AutoModelForSeq2SeqLM" if checkpoint.config.get("is_encoder_decoder") else "AutoModelForCausalLM"
+    code = (
+        "import sys, transformers as t; "
+        f"[c.from_pretrained(sys.argv[1]).save_pretrained(sys.argv[2]) for c in (t.{auto}, t.AutoTokenizer)]"
+    )
+    output = f"{Path(checkpoint.name).name}-safetensors"
+    command = f'python -c "{code}" {shlex.join([checkpoint.name, output])}'
+    return f" If you trust them, convert them with this, and use {output}:\n{command}"
 
 
 class Weights:

@@ -8,10 +8,11 @@ from torch.nn import functional as F
 
 from gumption.errors import GumptionError
 from gumption.lm.architecture import architecture_of
+from gumption.lm.boundaries import ProbedModel
 from gumption.lm.calibration import int8_transformer
 from gumption.lm.checkpoint import Checkpoint, Weights
 from gumption.lm.engine import GENERIC_BATCHING, Engine
-from gumption.lm.generic import GenericModel, GenericRunner
+from gumption.lm.generic import GenericRunner
 from gumption.lm.generic_learner import GenericLearner
 from gumption.lm.learner import Learner, NewTokens, Tuning
 from gumption.lm.products import Program, float_program
@@ -42,7 +43,7 @@ def load_engine(
     """Unless `exact`, a CPU uses int8, calibrated on typical `prompts` and the answers up to `ends`."""
     architecture = architecture_of(checkpoint.config)
     if architecture is None:
-        runner = GenericRunner(GenericModel(checkpoint, device))
+        runner = GenericRunner(ProbedModel(checkpoint, device, prompts))
         return Engine(lambda: runner, GENERIC_BATCHING, workers=1, precision="float32")
     weights = Weights(checkpoint, architecture)
     if device.type != "cpu":

@@ -9,15 +9,25 @@ from types import UnionType
 from typing import Any, Literal, get_args, get_origin
 
 from gumption.errors import GumptionError
+from gumption.knowledge.baselines.network import Design
+from gumption.knowledge.layout import Method
 from gumption.lm.fitting import Schedule
 from gumption.lm.learner import Tuning
+
+_ONLY_FOR = {
+    **dict.fromkeys(("base", "meta_tokens", "subject_slots", "relation_slots"), ("transformer",)),
+    **dict.fromkeys(("embedding_size", "hidden_size", "vectors"), ("recurrent", "bilinear")),
+    **dict.fromkeys(("cell", "decoders", "two_way"), ("recurrent",)),
+    **dict.fromkeys(("parts", "longest"), ("transformer", "recurrent")),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """What to train on and how to show it. `tuning` and `schedule` hold the settings of those classes."""
+    """What to train on and how to show it. The last three hold the settings of those classes."""
 
     about: str = ""
+    method: Method = field(default="transformer", repr=False)
     base: str | None = None
     wording: Literal["auto", "lower"] = "auto"
     relation_tokens: bool = False
@@ -32,12 +42,13 @@ class Recipe:
     dev_tuples: int = 2000
     replay: float = 0.15
     seed: int = 0
+    design: Design = field(default_factory=Design, repr=False)
     tuning: Tuning = field(default_factory=Tuning)
     schedule: dict[str, Any] = field(default_factory=dict)
 
     def schedule_for(self, tuples: int, tokens: int, *, on_gpu: bool) -> Schedule:
         """The recipe's schedule, with what it leaves open fitted to the size of the seed."""
-        defaults = {
+        defaults: dict[str, Any] = {
             "learning_rate": 1e-3 if self.tuning.adapter else 1e-4,
             "epochs": 8 if tuples < 1_000 else 4 if tuples < 20_000 else 3 if tuples < 200_000 else 2,
             "batch_tokens": min(max(tokens // 100, 128), 8192 if on_gpu else 2048),
@@ -54,12 +65,12 @@ def read_recipe(name: str | Path, changes: Mapping[str, Any]) -> Recipe:
     settings = _settings(str(name)) | dict(changes)
     if settings.get("pretrained") is False:
         settings["adapter"] = False
-    groups: dict[type, dict[str, Any]] = {Recipe: {}, Tuning: {}, Schedule: {}}
+    groups: dict[type, dict[str, Any]] = {Recipe: {}, Design: {}, Tuning: {}, Schedule: {}}
     kinds = {
         f.name: (group, f.type)
         for group in reversed(groups)
         for f in fields(group)
-        if f.name not in ("tuning", "schedule")
+        if f.name not in ("design", "tuning", "schedule")
     }
     for key, value in settings.items():
         if key not in kinds:
@@ -68,7 +79,12 @@ def read_recipe(name: str | Path, changes: Mapping[str, Any]) -> Recipe:
         if not _fits(value, kind) or not _in_range(key, value):
             raise GumptionError(f"The training setting {key} cannot be {value!r}.")
         groups[group][key] = value
-    return Recipe(**groups[Recipe], tuning=Tuning(**groups[Tuning]), schedule=groups[Schedule])
+    design, tuning = Design(**groups[Design]), Tuning(**groups[Tuning])
+    recipe = Recipe(**groups[Recipe], design=design, tuning=tuning, schedule=groups[Schedule])
+    for key, methods in _ONLY_FOR.items():
+        if settings.get(key) and recipe.method not in methods:
+            raise GumptionError(f"The training setting {key} does not apply to a {recipe.method} model.")
+    return recipe
 
 
 def _settings(name: str) -> dict[str, Any]:

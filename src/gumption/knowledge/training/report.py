@@ -8,12 +8,13 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from gumption.knowledge.layout import Layout
 from gumption.lm.snapshots import History, Point
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSummary:
-    """`dev_perplexity` is per token of the model's own tokeniser, and None when nothing was held out."""
+    """`dev_perplexity` is per token of the model's own tokeniser; None for a scorer, or with no dev."""
 
     output: str
     base: str
@@ -27,7 +28,7 @@ class TrainingSummary:
     stopped: str
 
 
-def summarise(histories: Sequence[History], **facts: Any) -> TrainingSummary:
+def summarise(histories: Sequence[History], *, generates: bool, **facts: Any) -> TrainingSummary:
     """Where there are several models, the perplexity is their geometric mean."""
     losses = [p.dev for h in histories for p in h.curve if p.step == h.best_step and p.dev is not None]
     seconds = sum(history.seconds for history in histories)
@@ -35,9 +36,9 @@ def summarise(histories: Sequence[History], **facts: Any) -> TrainingSummary:
         **facts,
         steps=sum(history.step for history in histories),
         seconds=round(seconds, 1),
-        tuples_per_second=round(sum(history.tuples for history in histories) / seconds, 1),
-        dev_perplexity=round(math.exp(sum(losses) / len(losses)), 3) if losses else None,
-        stopped=", ".join(dict.fromkeys(history.stopped for history in histories)),
+        tuples_per_second=round(sum(history.tuples for history in histories) / (seconds or 1), 1),
+        dev_perplexity=round(math.exp(sum(losses) / len(losses)), 3) if losses and generates else None,
+        stopped=", ".join(dict.fromkeys(history.stopped for history in histories)) or "nothing to learn",
     )
 
 
@@ -55,25 +56,28 @@ def write_card(
     summary: TrainingSummary,
     *,
     seeds: Sequence[str],
-    relations: Sequence[str],
+    layout: Layout,
     settings: Mapping[str, Any],
 ) -> None:
-    perplexity = summary.dev_perplexity
+    usage = 'gumption infer "a subject" --model THIS_FOLDER'
+    if layout.method == "bilinear":
+        usage = "gumption evaluate TEST --protocol comet-conceptnet --model MODEL --scorer THIS_FOLDER"
+    training = f"{summary.steps:,} steps in {summary.seconds:,.0f} s ({summary.stopped})."
+    training += " `loss.csv` has the curve." * bool(summary.steps)
+    if summary.dev_perplexity:
+        training += f" Perplexity on {summary.dev_tuples:,} held-out tuples: {summary.dev_perplexity}."
+    elif not summary.dev_tuples:
+        training += " Nothing was held out."
     lines = [
         "---\npipeline_tag: text-generation\ntags: [gumption, commonsense]\n---",
-        "# Knowledge model",
+        "# Knowledge model" if layout.method == "transformer" else f"# Baseline: {layout.method}",
         f"Trained with Gumption from `{summary.base}` on {summary.tuples:,} tuples ({', '.join(seeds)}). "
-        "It repeats the errors and biases of both, and their licences apply to it.",
-        '```sh\ngumption infer "a subject" --model THIS_FOLDER\n```',
+        "It repeats the errors and biases of its sources, and their licences apply to it.",
+        f"```sh\n{usage}\n```",
         "## Training",
-        f"{summary.steps:,} steps in {summary.seconds:,.0f} s ({summary.stopped}). `loss.csv` has the curve. "
-        + (
-            f"Perplexity on {summary.dev_tuples:,} held-out tuples: {perplexity}."
-            if perplexity
-            else "Nothing was held out."
-        ),
+        training,
         f"```json\n{json.dumps(settings, indent=2)}\n```",
         "## Relations",
-        ", ".join(f"`{name}`" for name in relations),
+        ", ".join(f"`{name}`" for name in layout.relations),
     ]
     (folder / "README.md").write_text("\n\n".join(lines) + "\n", encoding="utf-8")

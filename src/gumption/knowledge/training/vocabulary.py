@@ -68,7 +68,7 @@ def vocabulary(
         )
         encodes, eos = checkpoint.config.get("is_encoder_decoder"), checkpoint.config.get("eos_token_id")
         if encodes or not _has_line_break(tokenizer):
-            end = tokenizer.id_to_token(eos) if isinstance(eos, int) else token("end", ".")
+            end = (tokenizer.id_to_token(eos) if isinstance(eos, int) else None) or token("end", ".")
             layout = replace(
                 layout, subject="{subject} ;", relation="{relation}:" + end * bool(encodes), end=end
             )

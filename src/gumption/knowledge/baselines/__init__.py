@@ -1,0 +1,1 @@
+"""The COMET paper's baselines: nearest neighbour, recurrent encoder-decoders and Bilinear AVG."""
