@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gumption.errors import GumptionError as GumptionError
+    from gumption.evaluation.report import Report as Report
+    from gumption.evaluation.run import evaluate as evaluate
+    from gumption.graph.downloads import fetch as fetch
     from gumption.graph.readers import read_triples as read_triples
     from gumption.graph.triples import Triple as Triple
     from gumption.knowledge.model import KnowledgeModel as KnowledgeModel
@@ -22,8 +25,11 @@ _MODULES = {
     "GumptionError": "errors",
     "Inference": "knowledge.records",
     "KnowledgeModel": "knowledge.model",
+    "Report": "evaluation.report",
     "Score": "knowledge.records",
     "Triple": "graph.triples",
+    "evaluate": "evaluation.run",
+    "fetch": "graph.downloads",
     "load": "knowledge.model",
     "read_triples": "graph.readers",
     "train": "knowledge.training.run",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gumption.cli import inference, training
+from gumption.cli import data, evaluation, inference, training
 from gumption.cli.output import show_notices
 from gumption.errors import GumptionError
 
@@ -17,9 +17,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (inference.infer, inference.annotate, inference.score, training.train):
+for command in (inference.infer, inference.annotate, inference.score, training.train, evaluation.evaluate):
     app.command(no_args_is_help=True)(command)
 app.command()(training.recipes)
+app.add_typer(data.app, name="data")
 
 
 def main() -> None:

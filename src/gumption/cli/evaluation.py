@@ -44,6 +44,9 @@ def evaluate(
     train: Annotated[
         list[str] | None, Option(metavar="FILE", help="The training graph, for novelty; repeat for more.")
     ] = None,
+    scorer: Annotated[
+        Path | None, Option(metavar="DIR", help="A model from --recipe bilinear, for ConceptNet's score.")
+    ] = None,
     metrics: Annotated[
         str | None, Option(help="perplexity, generation, or both with a comma. [default: the protocol's]")
     ] = None,
@@ -72,11 +75,13 @@ def evaluate(
     gumption evaluate test.tsv --protocol atomic2020 --predictions outputs.jsonl
     """
     from gumption import evaluation
+    from gumption.knowledge.baselines.bilinear import Bilinear
 
     report = evaluation.evaluate(
         test, protocol=protocol, model=model, predictions=predictions, train=train or None, metrics=metrics,
         clean=clean, sample=sample, seed=seed, save_predictions=save_predictions, plot=plot,
         overwrite=overwrite, precision=precision, device=device, progress=progress,
+        scorer=Bilinear.open(scorer) if scorer else None,
     )  # fmt: skip
     if json:
         print_json(report.to_dict())

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, get_args
@@ -81,8 +82,9 @@ def answer(
         # The probability is that of the text as `score` would read it, which is nearly always the
         # search's own. It differs where the text was cut, reworded or split into unusual tokens.
         score = hypothesis.log_probability
-        if (tokens := prompts.object(wording.to_model(text))) != hypothesis.tokens:
-            score = yield from log_probability(node, tokens)
+        with suppress(GumptionError):  # too long for `score`, as stray bytes can be once written out
+            if (tokens := prompts.object(wording.to_model(text))) != hypothesis.tokens:
+                score = yield from log_probability(node, tokens)
         candidates.append(Candidate(text, math.exp(score), hypothesis.cut))
     if decoding.decode == "sample" or not (decoding.raw or decoding.length_penalty):
         candidates.sort(key=lambda candidate: -candidate.probability)

@@ -23,8 +23,9 @@ class Spellings:
     """One name for each relation, however it is typed: the model's or a standard one, else the first seen."""
 
     def __init__(self, known: Iterable[str]) -> None:
-        self._known = set(known)
-        self._names = {fold(name): name for name in (*sorted(SOCIAL | CONCEPTUAL), *sorted(self._known))}
+        known = sorted(known)
+        self._known = {*known, *SOCIAL, *CONCEPTUAL}
+        self._names = {fold(name): name for name in (*sorted(SOCIAL | CONCEPTUAL), *known)}
 
     def __call__(self, name: str) -> str:
         return name if name in self._known else self._names.setdefault(fold(name), name)
