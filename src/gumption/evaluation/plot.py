@@ -16,7 +16,7 @@ def check_plot(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise GumptionError(f"Cannot tell what picture to draw in {path}; end it in {', '.join(FORMATS)}.")
     if find_spec("matplotlib") is None:
-        raise GumptionError("Plots need matplotlib. Install it with: pip install 'gumption[plots]'")
+        raise GumptionError("Plots need the plots extra. Install it with: pip install matplotlib")
 
 
 def write_plot(output: Output, points: Sequence[Distance]) -> None:

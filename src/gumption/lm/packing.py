@@ -100,7 +100,9 @@ class Packed:
             for values in (tokens, positions, targets, parents, [*starts, len(tokens)])
         )
         # The output layer runs at `predicting` tokens only; `sources` points into those.
-        self.predicting, self.sources = torch.unique(torch.tensor(sources, device=device), return_inverse=True)
+        self.predicting, self.sources = torch.unique(
+            torch.tensor(sources, device=device), return_inverse=True
+        )
 
         sizes = bounds.diff()
         rows, width = len(sizes), int(sizes.max())
