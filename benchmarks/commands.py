@@ -1,4 +1,4 @@
-"""Whole commands as a user runs them: start-up beside a transformers script, and annotate's rate and memory."""
+"""Whole commands: start-up beside a transformers script, and annotate's rate and memory."""
 
 import argparse
 import csv
@@ -26,7 +26,8 @@ from transformers import AutoTokenizer
 folder, sentence = sys.argv[1:]
 model = AutoPeftModelForCausalLM.from_pretrained(folder, dtype=torch.float32).merge_and_unload()
 base = model.config.name_or_path
-tokenizer = AutoTokenizer.from_pretrained(base, revision=REVISION, padding_side="left", pad_token="<|endoftext|>")
+tokenizer = AutoTokenizer.from_pretrained(base, revision=REVISION, padding_side="left")
+tokenizer.pad_token = tokenizer.eos_token
 words = list(json.load(open(folder + "/knowledge.json"))["relations"].values())[:9]
 batch = tokenizer([f"{sentence}\\n{w}:" for w in words], return_tensors="pt", padding=True)
 rows = model.generate(**batch, num_beams=5, num_return_sequences=5, length_penalty=0.0, max_new_tokens=24,

@@ -157,7 +157,7 @@ def test_plot(concepts, tmp_path, name, start):
 
 def test_a_plot_names_its_extra_before_any_work(concepts, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(GumptionError, match=r"gumption\[plots\]"):
+    with pytest.raises(GumptionError, match="plots extra"):
         evaluate(**concepts, plot=tmp_path / "f.png")
     assert not concepts["model"].scored
 
