@@ -208,3 +208,11 @@ def test_false_tuples_are_not_learned(tiny, tmp_path):
 def test_relation_names_become_words():
     names = ["PairsWith", "part_of", "/r/NotHasA", "hasDNAType", "xWant"]
     assert list(map(words_of, names)) == ["pairs with", "part of", "not has a", "has dna type", "X wants"]
+
+
+def test_a_handful_of_held_out_tuples_does_not_end_the_run(tiny, tmp_path):
+    rows = [(f"food {number}", "PairsWith", f"drink {number}") for number in range(20)]
+    changes = {"epochs": 40, "learning_rate": 0.02, "evaluate_every": 1, "adapter": False}
+    summary = gumption.train(rows, tmp_path / "model", base=tiny("gpt2"), settings=changes)
+    last = float((tmp_path / "model" / "loss.csv").read_text().split(",")[-1])
+    assert summary.stopped == "finished" and math.log(summary.dev_perplexity) == pytest.approx(last, abs=1e-3)

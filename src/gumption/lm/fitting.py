@@ -38,7 +38,7 @@ class Schedule:
     clip: Literal["global", "tensor"] = "global"
     loss: Literal["token", "tuple"] = "token"  # which of the two all count equally
     evaluate_every: int | None = None
-    patience: int = 4  # evaluations with no new best
+    patience: int = 4  # evaluations with no new best; 0 runs to the end and keeps the last weights
     seed: int = 0
 
 
@@ -154,14 +154,18 @@ class Fitting:
 
     def _evaluate(self, snapshot: Snapshot, train_loss: float) -> None:
         history, dev = snapshot.history, self.dev_loss()
-        if dev is None or all(point.dev is None or dev < point.dev for point in history.curve):
+        choosing = dev is not None and self.schedule.patience > 0
+        if dev is None or not choosing or all(p.dev is None or dev < p.dev for p in history.curve):
             history.best_step = history.step
-            last = history.stopped or dev is None  # then the weights in use are the ones to keep
+            last = history.stopped or not choosing  # then the weights in use are the ones to keep
             snapshot.best = (
                 {} if last else {name: p.detach().clone() for name, p in snapshot.parameters.items()}
             )
         history.curve.append(Point(history.step, history.seconds, train_loss, dev))
-        if sum(point.step > history.best_step for point in history.curve) >= self.schedule.patience:
+        if (
+            choosing
+            and sum(point.step > history.best_step for point in history.curve) >= self.schedule.patience
+        ):
             history.stopped = history.stopped or "no progress on dev"
         if self.ranks.leads:
             log.info(

@@ -4,7 +4,7 @@ import hashlib
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,8 @@ from gumption.lm.ranks import Ranks
 
 log = logging.getLogger(__name__)
 
+_FEWEST_TO_STOP_ON = 30  # held-out tuples; the loss on fewer is mostly chance
+
 
 class Course(ABC):
     """One method's way from the seeds to a model. Each sets the attributes below."""
@@ -54,6 +56,7 @@ class Course(ABC):
         train = read_seeds(seeds, spellings)
         given = None if dev_seeds is None else read_seeds(dev_seeds, spellings) if dev_seeds else []
         self.train, dev = split(train, given, recipe)
+        self._dev_decides = given is not None or len(dev) >= _FEWEST_TO_STOP_ON
         self.trained = list(dict.fromkeys(triple.relation for triple in self.train))
         relations = {*known, *self.trained}
         self.dev = [triple for triple in dev if triple.relation in relations]
@@ -99,6 +102,8 @@ class Course(ABC):
             raise GumptionError("No tuple is left to train on.")
         on_gpu = self.ranks.device.type != "cpu"
         schedule = recipe.schedule_for(len(train), sum(b.tokens for b in bundles), on_gpu=on_gpu)
+        if not self._dev_decides and "patience" not in recipe.schedule:
+            schedule = replace(schedule, patience=0)
         # A step should see many subjects, so small batches get small trees.
         if (limit := 0 if schedule.batch_tuples else schedule.batch_tokens // 8) < ROW_TOKENS:
             bundles = bundle(groups, limit)

@@ -126,6 +126,8 @@ def _in_range(key: str, value: Any) -> bool:
         return len(value) in (0, 2)
     if type(value) not in (int, float):
         return True
-    may_be_zero = key in ("seed", "warmup", "weight_decay", "replay") or key.endswith(("dropout", "slots"))
+    may_be_zero = key in ("seed", "warmup", "weight_decay", "replay", "patience") or key.endswith(
+        ("dropout", "slots")
+    )
     is_share = key in ("fraction", "warmup") or key.endswith("dropout")
     return bool((value >= 0 if may_be_zero else value > 0) and (value <= 1 or not is_share))
