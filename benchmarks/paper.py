@@ -40,7 +40,11 @@ def measure(recipe: str, options: argparse.Namespace) -> dict:
             scorer = Bilinear.open(trained("bilinear", train, dev, options))
             protocol = {"protocol": "comet-conceptnet", "scorer": scorer}
         report = gumption.evaluate(test, model=trained(recipe, train, dev, options), train=train, **protocol)
-        saved.write_text(json.dumps(report.to_dict()))
+        limit = f", for at most {options.max_minutes} minutes" if options.max_minutes else ""
+        sample = f"; generation on {report.sample.subjects} events" if report.sample else ""
+        saved.write_text(
+            json.dumps(report.to_dict() | {"note": f"trained on {train[0].name}{limit}{sample}"})
+        )
     return json.loads(saved.read_text())
 
 
@@ -67,7 +71,10 @@ def main() -> None:
     for recipe in chosen:
         ours, row = measure(recipe, options), ROWS[recipe]
         cells = [f"{key} {ours[key]:.2f} (paper {value})" for key, value in row.items() if key in ours]
-        print(f"Table {', '.join(map(str, row['tables']))}: {recipe}: {', '.join(cells)}", flush=True)
+        print(
+            f"Table {', '.join(map(str, row['tables']))}: {recipe}: {', '.join(cells)} [{ours['note']}]",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

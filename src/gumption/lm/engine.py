@@ -17,7 +17,7 @@ from gumption.lm.tree import T
 _CPU_CACHE_BYTES = 500 * 2**20
 _GPU_CACHE_BYTES = 2 * 2**30
 GENERIC_BATCHING = Batching(rows=1024, free_rows=0, head_rows=128)  # with no cache, every token counts
-_MOST_WORKERS = 16  # past this, they mostly wait for Python's lock
+_MOST_WORKERS = 16  # they all share Python's lock
 _MOST_TASKS = 256  # in one tree, so that a subject with a great many tuples cannot fill the memory
 
 
@@ -86,9 +86,7 @@ class Engine:
                 finally:
                     stopping.set()
                     pool.shutdown()
-                    torch.set_num_threads(
-                        threads
-                    )  # torch keeps the last setting as the default for new threads
+                    torch.set_num_threads(threads)  # or the workers' 1 stays the default for new threads
         return [results[number] for number in range(total)]
 
 
