@@ -11,6 +11,7 @@ from gumption.text.words import spell_placeholders
 
 LONGEST_READ = 20_000  # characters; far more than any prompt holds
 _INVISIBLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
+_SPACED_CLITIC = re.compile(r" ' (?=(?:s|t|d|m|re|ve|ll)\b)")  # as GPT-1's tokeniser writes it
 
 
 def tidy(text: str) -> str:
@@ -20,7 +21,8 @@ def tidy(text: str) -> str:
 
 def plain_object(text: str) -> str:
     """An object as the commonsense graphs are trained on: lower case but for PersonX, no full stop."""
-    return spell_placeholders(text.lower().replace("’", "'")).rstrip(". ") or text
+    joined = _SPACED_CLITIC.sub("'", text.lower().replace("’", "'"))
+    return spell_placeholders(joined).rstrip(". ") or text
 
 
 @dataclass(frozen=True)
