@@ -132,9 +132,11 @@ def score(
     unknown: dict[str, str] = {}
     rows = scored = cut = 0
     for triples in _batches(gumption.read_triples(file, format=format), 2048):
-        known = [triple for triple in triples if loaded.relations.find(triple.relation)]
+        known = []
         for triple in triples:
-            if not loaded.relations.find(triple.relation) and triple.relation not in unknown:
+            if loaded.relations.find(triple.relation):
+                known.append(triple)
+            elif triple.relation not in unknown:
                 nearest = ", ".join(loaded.relations.nearest(triple.relation))
                 unknown[triple.relation] = (
                     f"{triple.relation[:60]!r} on line {triple.line} (nearest: {nearest})"

@@ -46,21 +46,30 @@ def claim_output(path: Path, *, inputs: Iterable[Path] = (), overwrite: bool = F
             raise GumptionError(f"cannot write {path}: it is not a regular file")
         if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
             raise GumptionError(f"{path} is also the input; choose another output")
-        lock = FileLock(output.beside("lock"))
+    with locked(output, busy=f"another run is writing {path}; wait for it or choose another output"):
+        try:
+            if path.exists() and not overwrite:
+                raise GumptionError(f"{path} exists; pass --overwrite to replace it")
+            yield output
+        finally:
+            with suppress(OSError):
+                output.beside("draft").unlink()
+
+
+@contextmanager
+def locked(output: Output, *, busy: str) -> Iterator[None]:
+    """Hold the lock on a file or folder. `busy` is the message if another run has it."""
+    lock = FileLock(output.beside("lock"))
+    with _writing(output.path):
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise GumptionError(
-                f"another run is writing {path}; wait for it or choose another output"
-            ) from None
+            raise GumptionError(busy) from None
     try:
-        if path.exists() and not overwrite:
-            raise GumptionError(f"{path} exists; pass --overwrite to replace it")
-        yield output
+        yield
     finally:
-        for role in ("draft", "lock"):
-            with suppress(OSError):
-                output.beside(role).unlink()
+        with suppress(OSError):
+            output.beside("lock").unlink()
         lock.release()
 
 

@@ -54,7 +54,7 @@ class Fitting:
 
     def run(
         self,
-        path: Path | None,
+        path: Path,
         *,
         seconds: float | None = None,
         progress: Callable[[int, int], None] | None = None,
@@ -63,7 +63,7 @@ class Fitting:
         schedule, ranks, parameters = self.schedule, self.ranks, self.learner.parameters
         optimiser = torch.optim.AdamW(parameters.values(), weight_decay=schedule.weight_decay, fused=True)
         snapshot = Snapshot(parameters, optimiser)
-        if path and path.exists():
+        if path.exists():
             snapshot.restore(path)
             log.info("Resuming from step %d.", snapshot.history.step)
         history = snapshot.history
@@ -90,7 +90,7 @@ class Fitting:
             if history.stopped or int(share() * evaluations) > int(before * evaluations):
                 self._evaluate(snapshot, sum(recent) / len(recent))
                 recent = []
-            if path and ranks.leads and (history.stopped or (time.monotonic() > save_at)):
+            if ranks.leads and (history.stopped or (time.monotonic() > save_at)):
                 start = time.monotonic()
                 snapshot.save(path)
                 save_at = time.monotonic() + max(SAVE_SECONDS, 50 * (time.monotonic() - start))

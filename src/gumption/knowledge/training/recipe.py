@@ -27,7 +27,7 @@ class Recipe:
     """What to train on and how to show it. The last three hold the settings of those classes."""
 
     about: str = ""
-    method: Method = field(default="transformer", repr=False)
+    method: Method = "transformer"
     base: str | None = None
     wording: Literal["auto", "lower"] = "auto"
     relation_tokens: bool = False
@@ -42,7 +42,7 @@ class Recipe:
     dev_tuples: int = 2000
     replay: float = 0.15
     seed: int = 0
-    design: Design = field(default_factory=Design, repr=False)
+    design: Design = field(default_factory=Design)
     tuning: Tuning = field(default_factory=Tuning)
     schedule: dict[str, Any] = field(default_factory=dict)
 

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from gumption.errors import GumptionError
+from gumption.jobs.outputs import Output, locked
 from gumption.knowledge.layout import FILE
 
 
@@ -18,7 +17,7 @@ class Workspace:
 
     @property
     def folder(self) -> Path:
-        return self.output.with_name(f"{self.output.name}.gumption-training")
+        return Output(self.output).beside("training")
 
     @property
     def draft(self) -> Path:
@@ -41,26 +40,22 @@ class Workspace:
                 raise GumptionError(f"{output} already holds a model. Pass --overwrite to replace it.")
             if inside := next((path for path in inputs if path.resolve().is_relative_to(output)), None):
                 raise GumptionError(f"Replacing {output} would delete {inside}. Choose another output.")
-        lock = FileLock(output.with_name(f"{output.name}.gumption-lock"))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise GumptionError(
-                f"Another run is training {output}. Wait for it or choose another output."
-            ) from None
-        try:
-            yield
-        finally:
-            if not any(self.folder.glob("*.safetensors")):  # nothing to resume from
-                shutil.rmtree(self.folder, ignore_errors=True)
-            Path(lock.lock_file).unlink(missing_ok=True)
-            lock.release()
+        busy = f"Another run is training {output}. Wait for it or choose another output."
+        with locked(Output(output), busy=busy):
+            try:
+                yield
+            finally:
+                if not self._resumable():
+                    shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _resumable(self) -> bool:
+        return any(self.folder.glob("*.safetensors"))
 
     def begin(self, key: str, *, overwrite: bool) -> None:
         """Keep earlier work only if it has the same `key`, a digest of the data and the settings."""
         mark = self.folder / "key"
         if mark.exists() and mark.read_text() != key:
-            if any(self.folder.glob("*.safetensors")) and not overwrite:
+            if self._resumable() and not overwrite:
                 raise GumptionError(
                     f"{self.folder} holds an unfinished run with other data or settings. Repeat its "
                     "command to resume it, or pass --overwrite to start again."
