@@ -1,5 +1,7 @@
+import functools
 import json
 import os
+import string
 
 import pytest
 
@@ -105,3 +107,32 @@ def write_tiny(folder, family):
     for parameter in model.parameters():  # so that biases and norms matter, and predictions are not flat
         parameter.detach().add_(0.1 * torch.randn_like(parameter))
     model.save_pretrained(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a random encoder with a masked-word head. Its tokens are letters and a few words."""
+
+    @functools.cache
+    def make(family="bert"):
+        import torch
+        import transformers
+        from tokenizers import BertWordPieceTokenizer
+
+        words = ["the", "like", "as", "was", "is", "cold", "hard", "soft", "bright", "ice", "rock", "much"]
+        letters = [*string.ascii_lowercase, *string.digits]
+        tokens = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *words, *letters]
+        tokens += [f"##{letter}" for letter in letters]
+        sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+        config = transformers.AutoConfig.for_model(
+            family, vocab_size=len(tokens), pad_token_id=1, initializer_range=0.1, **sizes
+        )
+        folder = tmp_path_factory.mktemp(family)
+        torch.manual_seed(0)
+        transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
+        BertWordPieceTokenizer({token: n for n, token in enumerate(tokens)}).save(
+            str(folder / "tokenizer.json")
+        )
+        return folder
+
+    return make

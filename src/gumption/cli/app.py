@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from gumption.cli import data, evaluation, inference, training
+from gumption.cli import (
+    critic,
+    data,
+    evaluation,
+    graphs,
+    inference,
+    reading,
+    simile_bases,
+    similes,
+    syntax,
+    training,
+)
 from gumption.cli.output import show_notices
 from gumption.errors import GumptionError
 
@@ -21,6 +32,12 @@ for command in (inference.infer, inference.annotate, inference.score, training.t
     app.command(no_args_is_help=True)(command)
 app.command()(training.recipes)
 app.add_typer(data.app, name="data")
+for module in (critic, graphs, reading, syntax):
+    module.register(app)
+simile_app = typer.Typer(help="Find, mine, explain and write similes.", no_args_is_help=True)
+for module in (similes, simile_bases):
+    module.register(simile_app)
+app.add_typer(simile_app, name="similes")
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Literal, get_args
 
 import numpy as np
 import torch
@@ -21,7 +20,7 @@ from gumption.knowledge.baselines.neighbors import Neighbors
 from gumption.knowledge.baselines.recurrent import recurrent_engine
 from gumption.knowledge.decoding import Decode, Decoding, answer
 from gumption.knowledge.layout import FILE, Layout
-from gumption.knowledge.prompts import Prompts, Query, read_tokenizer
+from gumption.knowledge.prompts import Prompts, Query
 from gumption.knowledge.public import recognise
 from gumption.knowledge.records import Candidate, Inference, Score
 from gumption.knowledge.relations import Relations
@@ -30,13 +29,13 @@ from gumption.lm import tree
 from gumption.lm.boundaries import with_one_end
 from gumption.lm.checkpoint import Checkpoint, locate
 from gumption.lm.engine import Engine
-from gumption.lm.loading import choose_device, load_engine
+from gumption.lm.loading import Precision, choose_device, is_exact, load_engine
 from gumption.lm.scheduler import Task
+from gumption.lm.tokenizer import read_tokenizer
 from gumption.text.subjects import kind_of
 
 log = logging.getLogger(__name__)
 
-Precision = Literal["auto", "exact"]
 Answer = tuple[tuple[Candidate, ...], float]  # the objects, and the probability of "none"
 BUNDLED = Path(__file__).parent.parent / "bundled" / "knowledge"
 # Typical subjects, on which int8 is calibrated and checked.
@@ -60,8 +59,7 @@ def load(
     The public COMET checkpoints are recognised too.
     On a CPU, `precision="auto"` computes in 8-bit integers and `"exact"` in float32.
     """
-    if precision not in get_args(Precision):
-        raise GumptionError(f"precision must be auto or exact, not {precision!r}.")
+    is_exact(precision)  # refuse a mistake before any download
     chosen = choose_device(device)
     folder = BUNDLED if model is None else locate(model)
     if (folder / FILE).exists():

@@ -9,9 +9,9 @@ from tokenizers import Tokenizer
 
 from gumption.errors import GumptionError
 from gumption.knowledge.layout import FILE, Layout
-from gumption.knowledge.prompts import read_tokenizer
 from gumption.knowledge.relations import ATOMIC
 from gumption.lm.checkpoint import Checkpoint
+from gumption.lm.tokenizer import read_tokenizer
 
 log = logging.getLogger(__name__)
 

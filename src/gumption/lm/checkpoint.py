@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 HEAD = "lm_head"
 DEFAULT_CONTEXT = 512  # positions, for a model that sets no limit
 _HUB_FILES = ["*.json", "*.safetensors", "merges.txt", "spiece.model"]
+_RENAMED = {".base_layer.": ".", "LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNorm.bias"}
 _UNMERGEABLE = ("use_dora", "rank_pattern", "alpha_pattern", "trainable_token_indices", "lora_bias")
 
 
@@ -156,7 +157,9 @@ class Tensors(Mapping[str, Tensor]):
                 name = key
                 for prefix in prefixes:
                     name = name.removeprefix(prefix)
-                self._places[name.replace(".base_layer.", ".")] = (file, key)
+                for old, new in _RENAMED.items():
+                    name = name.replace(old, new)
+                self._places[name] = (file, key)
         if not self._places:
             advice = _conversion(Checkpoint(folder))
             raise GumptionError(f"{folder} has no {pattern} file. Pickled weights are never opened.{advice}")
@@ -194,14 +197,11 @@ def _conversion(checkpoint: Checkpoint) -> str:
     return f" If you trust them, convert them with this, and use {output}:\n{command}"
 
 
-class Weights:
-    """A checkpoint's weights in one convention for all families: matrices are [outputs, inputs]."""
+class Adapted:
+    """A checkpoint's tensors by name without `prefix`, and its matrices with the adapter merged in."""
 
-    def __init__(self, checkpoint: Checkpoint, architecture: Architecture) -> None:
-        self.architecture = architecture
-        self.tied = checkpoint.config.get("tie_word_embeddings", architecture.family != "llama")
-        self.transposed = architecture.family != "llama"  # GPT stores [inputs, outputs]
-        prefixes = ("base_model.model.", architecture.names.prefix)
+    def __init__(self, checkpoint: Checkpoint, prefix: str) -> None:
+        prefixes = ("base_model.model.", prefix)
         self.base = Tensors(checkpoint.base, "model*.safetensors", prefixes)
         self.adapter: Mapping[str, Tensor] = {}
         self.scaling = 0.0
@@ -232,11 +232,26 @@ class Weights:
         return matrix, torch.cat(biases) if biases else None
 
     def _matrix(self, module: str) -> Tensor:
-        tied = module == HEAD and self.tied and f"{HEAD}.weight" not in self.adapter
-        matrix = self.tensor(f"{self.architecture.names.tokens if tied else module}.weight").float()
-        if module != HEAD and self.transposed:
-            matrix = matrix.T
+        matrix = self._stored(module).float()
         if f"{module}.lora_A.weight" in self.adapter:
             down, up = (self.adapter[f"{module}.lora_{side}.weight"].float() for side in "AB")
             matrix = torch.addmm(matrix, up, down, alpha=self.scaling)
         return matrix
+
+    def _stored(self, module: str) -> Tensor:
+        return self.tensor(f"{module}.weight")
+
+
+class Weights(Adapted):
+    """A language model's weights in one convention for all families: matrices are [outputs, inputs]."""
+
+    def __init__(self, checkpoint: Checkpoint, architecture: Architecture) -> None:
+        super().__init__(checkpoint, architecture.names.prefix)
+        self.architecture = architecture
+        self.tied = checkpoint.config.get("tie_word_embeddings", architecture.family != "llama")
+        self.transposed = architecture.family != "llama"  # GPT stores [inputs, outputs]
+
+    def _stored(self, module: str) -> Tensor:
+        tied = module == HEAD and self.tied and f"{HEAD}.weight" not in self.adapter
+        matrix = super()._stored(self.architecture.names.tokens if tied else module)
+        return matrix.T if module != HEAD and self.transposed else matrix

@@ -3,12 +3,12 @@
 import threading
 from bisect import bisect
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, count
 
 import torch
 
+from gumption.lm.cores import core_pool, worker_count
 from gumption.lm.runner import Runner, TreeRunner
 from gumption.lm.scheduler import Batching, Task, drive
 from gumption.lm.transformer import Transformer
@@ -17,7 +17,6 @@ from gumption.lm.tree import T
 _CPU_CACHE_BYTES = 500 * 2**20
 _GPU_CACHE_BYTES = 2 * 2**30
 GENERIC_BATCHING = Batching(rows=1024, free_rows=0, head_rows=128)  # with no cache, every token counts
-_MOST_WORKERS = 16  # they all share Python's lock
 _MOST_TASKS = 256  # in one tree, so that a subject with a great many tuples cannot fill the memory
 
 
@@ -40,7 +39,7 @@ class Engine:
         shape = transformer.architecture
         slot_bytes = 2 * shape.layers * shape.kv_heads * shape.head_size * 4
         if transformer.device.type == "cpu":
-            workers = min(torch.get_num_threads(), _MOST_WORKERS)
+            workers = worker_count()
             slots = min(max(_CPU_CACHE_BYTES // workers // slot_bytes, 2048), 8192)
             batching = Batching(rows=320, free_rows=48, head_rows=96, slots=slots)
         else:
@@ -79,17 +78,9 @@ class Engine:
             if self.workers == 1:
                 work(0)
             else:
-                threads = torch.get_num_threads()
-                pool = ThreadPoolExecutor(self.workers, initializer=_use_one_core)
-                try:
-                    list(pool.map(work, range(min(self.workers, len(jobs)))))
-                finally:
-                    stopping.set()
-                    pool.shutdown()
-                    torch.set_num_threads(threads)  # or the workers' 1 stays the default for new threads
+                with core_pool(self.workers) as pool:
+                    try:
+                        list(pool.map(work, range(min(self.workers, len(jobs)))))
+                    finally:
+                        stopping.set()
         return [results[number] for number in range(total)]
-
-
-def _use_one_core() -> None:
-    torch.get_num_threads()  # a thread's first use of torch applies the default, so get that over with
-    torch.set_num_threads(1)

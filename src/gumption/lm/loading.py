@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal, get_args
 
 import torch
 from torch.nn import functional as F
@@ -18,6 +19,14 @@ from gumption.lm.learner import Learner, NewTokens, Tuning
 from gumption.lm.products import Program, float_program
 from gumption.lm.transformer import Layer, Transformer
 from gumption.lm.tree_learner import TreeLearner
+
+Precision = Literal["auto", "exact"]
+
+
+def is_exact(precision: str) -> bool:
+    if precision not in get_args(Precision):
+        raise GumptionError(f"precision must be auto or exact, not {precision!r}.")
+    return precision == "exact"
 
 
 def choose_device(name: str = "auto") -> torch.device:

@@ -13,11 +13,12 @@ from gumption.errors import GumptionError
 from gumption.graph.readers import read_triples
 from gumption.knowledge.baselines.network import Design, Network
 from gumption.knowledge.layout import FILE, Layout
-from gumption.knowledge.prompts import Prompts, read_tokenizer
+from gumption.knowledge.prompts import Prompts
 from gumption.knowledge.relations import Relations
 from gumption.knowledge.wording import tidy
 from gumption.lm.checkpoint import Checkpoint, locate
 from gumption.lm.packing import Example
+from gumption.lm.tokenizer import read_tokenizer
 
 _SWAPS = 4  # false subjects, and false objects, for each true tuple
 _TUPLES_AT_ONCE = 4096

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from tokenizers import Tokenizer
 
 from gumption.knowledge.layout import Layout
-from gumption.knowledge.prompts import read_tokenizer
 from gumption.knowledge.training.recipe import Recipe
 from gumption.lm.checkpoint import Checkpoint
 from gumption.lm.learner import NewTokens
+from gumption.lm.tokenizer import read_tokenizer
 
 _WORDS = {
     "oEffect": "effect on others",

@@ -1,0 +1,1 @@
+"""Constituency trees, and the parser that makes them."""
