@@ -25,10 +25,10 @@ def open_table(
     `headerless`: then its columns are numbered, and it is never taken for plain text.
     """
     with open_source(path) as source:
-        yield _recognise(source, is_header, headerless)
+        yield recognise_table(source, is_header, headerless)
 
 
-def _recognise(source: Source, is_header: HeaderTest, headerless: bool) -> Table:
+def recognise_table(source: Source, is_header: HeaderTest, headerless: bool) -> Table:
     suffix = extension(source.name)
     with source.open() as stream:
         magic = stream.read(5)

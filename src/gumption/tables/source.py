@@ -43,6 +43,11 @@ class Source:
         with self.open() as stream:
             yield from _decode(stream, self.name)
 
+    def chunks(self, size: int) -> Iterator[str]:
+        """The text, `size` characters at a time, with "\\n" for every line ending."""
+        with self.open() as stream:
+            yield from _decode(stream, self.name, size)
+
 
 @contextmanager
 def open_source(path: str | Path) -> Iterator[Source]:
@@ -76,18 +81,19 @@ def _reading(name: str) -> Iterator[None]:
         raise GumptionError(f"cannot read {name}: {error.strerror or error}") from error
 
 
-def _decode(stream: IO[bytes], name: str) -> Iterator[str]:
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+def _decode(stream: IO[bytes], name: str, size: int = 0) -> Iterator[str]:
+    """Lines as they are, or chunks of `size` characters."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline=None if size else "")
     advice = "this is not UTF-8 text; save the file as UTF-8 (in a spreadsheet, as 'CSV UTF-8')"
     number = 1
     try:
-        while line := text.readline(MAX_LINE + 1):
+        while line := text.read(size) if size else text.readline(MAX_LINE + 1):
             if len(line) > MAX_LINE:
                 raise line_error(name, number, f"longer than the limit of {MAX_LINE:,} characters")
             if number == 1 and "\0" in line:
                 raise line_error(name, number, advice)
             yield line
-            number += 1
+            number += line.count("\n") if size else 1
     except UnicodeDecodeError as error:
         # Bytes are decoded a block at a time, so the fault may lie some lines ahead.
         raise line_error(name, number + error.object.count(b"\n", 0, error.start), advice) from error
