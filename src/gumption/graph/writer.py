@@ -1,0 +1,205 @@
+"""Adding to an open knowledge base. `files.py` opens one."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any
+
+from gumption.errors import GumptionError
+from gumption.graph.database import INDEXES, read_kind, read_meta
+from gumption.graph.edges import ORIGINS, ROLES, Edge
+from gumption.graph.spelling import relation_key, rough_key, storable
+from gumption.graph.triples import Triple
+
+BATCH = 2000  # rows in one statement; SQLite takes 32,766 values
+CACHE_BYTES = 520_000_000  # for the ids of phrases; the rest are looked up in the file
+_FIELDS = ("subject", "relation", "object", "weight", "label")
+_SCORES = ("origin", "plausibility", "probability", "hop", "model")
+# An edge that is given twice keeps its best scores, its earliest origin and its first label.
+_MERGE = {
+    **{
+        name: f"coalesce({best}({name}, excluded.{name}), {name}, excluded.{name})"
+        for best, names in (("max", ("weight", "plausibility", "probability")), ("min", ("origin", "hop")))
+        for name in names
+    },
+    "label": "coalesce(label, excluded.label)",
+    "model": "iif(excluded.plausibility > plausibility OR model IS NULL, excluded.model, model)",
+}
+
+
+class Writer:
+    """The one writer of a file. Every change belongs inside `transaction`.
+
+    `database` is there for a kind's own tables, and for filling `edges` and `evidence` by SQL.
+    """
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+        self.kind = read_kind(database)
+        self._forget()
+
+    @contextmanager
+    def transaction(self, *, bulk: bool = False) -> Iterator[None]:
+        """Readers see all of these changes or none. `bulk` is quicker when most edges are rewritten."""
+        self.database.execute("BEGIN IMMEDIATE")
+        try:
+            searchable = self._phrases.count
+            for name in INDEXES if bulk else ():
+                if name.startswith("edges") or not searchable:
+                    self.database.execute(f"DROP INDEX {name}")
+            yield
+            self.database.execute(
+                "INSERT INTO search (rowid, text) SELECT id, text FROM phrases WHERE id > ?", (searchable,)
+            )
+            for name in INDEXES if bulk else ():
+                _index(self.database, name)
+            self.database.execute("COMMIT")
+        except BaseException:
+            self.database.rollback()
+            self._forget()
+            raise
+
+    def get(self, name: str) -> Any:
+        return read_meta(self.database, name)
+
+    def set(self, name: str, value: Any) -> None:
+        """Store a JSON value, which `Graph.meta` reads."""
+        self.database.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+
+    def set_threshold(self, threshold: float) -> None:
+        self.set("threshold", checked_threshold(threshold))
+
+    def phrase_ids(self, texts: Sequence[str]) -> list[int]:
+        """The ids of these exact texts, which are added if they are new."""
+        return self._phrases.ids(texts)
+
+    def relation_ids(self, names: Sequence[str]) -> list[int]:
+        return self._relations.ids(names)
+
+    def add(self, edges: Iterable[Triple]) -> None:
+        """Add edges. A plain `Triple` is a seed."""
+        self.add_rows(map(self._row, edges))
+
+    def add_rows(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        """Add (subject, relation, object, weight, label), then in all rows or in none `_SCORES` and extras."""
+        rows = iter(rows)
+        while batch := list(islice(rows, BATCH)):
+            values: dict[str, Sequence[Any]] = dict(
+                zip((*_FIELDS, *_SCORES, *self.kind.extras), zip(*batch, strict=True), strict=False)
+            )
+            ends = self.phrase_ids(list(chain(*zip(values["subject"], values["object"], strict=True))))
+            values |= {"subject": ends[::2], "object": ends[1::2]}
+            values["relation"] = self.relation_ids(values["relation"])
+            if "model" in values:
+                models = {name: self._model_id(name) for name in dict.fromkeys(values["model"]) if name}
+                values["model"] = [models.get(name) for name in values["model"]]
+            self.add_columns({name: each for name, each in values.items() if each.count(None) < len(batch)})
+
+    def add_columns(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        """Add edges as the table has them: ids for the three parts and the model, a position for the origin."""
+        changed = [name for name in columns if name not in ROLES]
+        merged = {name: _MERGE.get(name, f"excluded.{name}") for name in (*changed, "origin")}
+        conflict = ", ".join(f"{name} = {value}" for name, value in merged.items())
+        _insert(self.database, "edges", columns, f"ON CONFLICT DO UPDATE SET {conflict}")
+
+    def label(self, edge: Triple, label: bool | None) -> bool:
+        """Accept or reject an edge whatever its scores, or with None leave it to them. False if it is absent."""
+        query = "UPDATE edges SET label = ? WHERE subject = ? AND relation = ? AND object = ?"
+        ids = self._phrases.find(edge.subject), self._relations.find(edge.relation)
+        return bool(self.database.execute(query, (label, *ids, self._phrases.find(edge.object))).rowcount)
+
+    def add_document(self, name: str, digest: str | None = None) -> int:
+        """`digest` stands for the content, so that a job can tell what it has read already."""
+        query = "INSERT INTO documents (name, digest) VALUES (?, ?)"
+        return self.database.execute(query, (storable(name), digest)).lastrowid or 0
+
+    def add_sentence(self, document: int, start: int, end: int, text: str) -> int:
+        query = "INSERT INTO sentences (document, start, end, text) VALUES (?, ?, ?, ?)"
+        return self.database.execute(query, (document, start, end, storable(text))).lastrowid or 0
+
+    def link(self, links: Iterable[tuple[Triple, int, float | None]]) -> None:
+        """Tie edges to sentences: (edge, the id from `add_sentence`, how well it supports the edge)."""
+        for edge, sentence, score in links:
+            subject, object_ = self.phrase_ids((edge.subject, edge.object))
+            row = (subject, *self.relation_ids((edge.relation,)), object_, sentence, score)
+            self.database.execute("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)", row)
+
+    def _row(self, edge: Triple) -> tuple[Any, ...]:
+        given = (edge.subject, edge.relation, edge.object, edge.weight, edge.label)
+        if not isinstance(edge, Edge):
+            return (*given, 0, *[None] * (len(_SCORES) - 1 + len(self.kind.extras)))
+        scores = (ORIGINS.index(edge.origin), edge.plausibility, edge.probability, edge.hop, edge.model)
+        return (*given, *scores, *map(edge.extras.get, self.kind.extras))
+
+    def _model_id(self, name: str) -> int:
+        query = "INSERT INTO models (text) VALUES (?) ON CONFLICT DO UPDATE SET text = text RETURNING id"
+        return int(self.database.execute(query, (storable(name),)).fetchall()[0][0])
+
+    def _forget(self) -> None:
+        self._phrases = _Names(self.database, "phrases", rough_key)
+        self._relations = _Names(self.database, "relations", relation_key)
+
+
+class _Names:
+    """A table that stores each text once, under ids that count from 1."""
+
+    def __init__(self, database: sqlite3.Connection, table: str, key: Callable[[str], int | str]) -> None:
+        self._database, self._table, self._key = database, table, key
+        self.count: int = database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
+        self._cache: dict[str, int] = {}
+        self._room = CACHE_BYTES
+
+    def find(self, text: str) -> int | None:
+        query = f"SELECT max(id) FROM {self._table} WHERE key = ? AND text = ?"
+        text = storable(text)
+        found: int | None = self._database.execute(query, (self._key(text), text)).fetchone()[0]
+        return found
+
+    def ids(self, texts: Sequence[str]) -> list[int]:
+        ids: list[Any] = list(map(self._cache.get, texts))
+        if missed := [place for place, number in enumerate(ids) if number is None]:
+            found = self._find_or_add(list(dict.fromkeys([texts[place] for place in missed])))
+            for place in missed:
+                ids[place] = found[texts[place]]
+        return ids
+
+    def _find_or_add(self, texts: list[str]) -> dict[str, int]:
+        found: dict[str, int] = {}
+        if len(self._cache) < self.count:
+            found = {text: number for text in texts if (number := self.find(text))}
+            texts = [text for text in texts if text not in found]
+        for start in range(0, len(texts), BATCH):
+            stored = list(map(storable, texts[start : start + BATCH]))
+            _insert(self._database, self._table, {"text": stored, "key": list(map(self._key, stored))})
+        found.update(zip(texts, range(self.count + 1, self.count + 1 + len(texts)), strict=True))
+        self.count += len(texts)
+        if self._room > 0:
+            self._cache.update(found)
+            self._room -= sum(map(str.__sizeof__, found)) + 90 * len(found)  # an int and a slot each
+        if self._room <= 0 and self._table == "phrases":
+            _index(self._database, "phrases_by_key")
+        return found
+
+
+def checked_threshold(threshold: float) -> float:
+    if isinstance(threshold, bool) or not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
+        raise GumptionError(f"a plausibility threshold must be from 0 to 1, not {threshold!r}")
+    return float(threshold)
+
+
+def _index(database: sqlite3.Connection, name: str) -> None:
+    database.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {INDEXES[name]}")
+
+
+def _insert(database: sqlite3.Connection, table: str, values: Mapping[str, Any], conflict: str = "") -> None:
+    """Many rows in one statement, which is about three times as quick as `executemany`."""
+    rows = list(zip(*values.values(), strict=True))
+    step = 200  # few distinct statements, so that SQLite has them compiled already
+    start, marks = f"INSERT INTO {table} ({', '.join(values)}) VALUES ", f"({','.join('?' * len(values))})"
+    whole = len(rows) - len(rows) % step
+    groups = (list(chain(*rows[first : first + step])) for first in range(0, whole, step))
+    if whole:
+        database.executemany(f"{start}{','.join([marks] * step)} {conflict}", groups)
+    database.executemany(f"{start}{marks} {conflict}", rows[whole:])
