@@ -1,5 +1,6 @@
 """The documents in one file: its first bytes and its extension tell the format."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from gumption.tables.source import Source, open_source
 from gumption.tables.table import extension
 from gumption.text.documents.document import Document
 from gumption.text.documents.splitting import last_break
+
+logger = logging.getLogger(__name__)
 
 FORMATS = {
     **dict.fromkeys((".txt", ".text"), "text"),
@@ -113,4 +116,5 @@ def _text_column(table: Table, column: str | None) -> str:
     ]
     if len(prose) != 1:
         raise table.column_error("has no evident column of text; name one with --column")
+    logger.info("%s: reading the column headed %r", table.name, prose[0])
     return prose[0]

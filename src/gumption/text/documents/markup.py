@@ -6,9 +6,8 @@ import zipfile
 import zlib
 from typing import IO
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from defusedxml import DefusedXmlException, ElementTree
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
@@ -75,7 +74,7 @@ def epub_text(stream: IO[bytes], name: str) -> str:
             return "\n\n".join(filter(None, (html_text(book.read(page), name) for page in pages)))
     except KeyError as error:
         raise GumptionError(f"{name} is an incomplete EPUB book: {error.args[0]}") from error
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, ParseError, DefusedXmlException) as error:
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, ParseError) as error:
         raise GumptionError(f"{name} is not a readable EPUB book: {error}") from error
 
 
@@ -95,7 +94,7 @@ def _check_size(size: int, name: str) -> None:
 def _spine(book: zipfile.ZipFile, name: str) -> list[str]:
     def elements(member: str, tag: str) -> list[Element]:
         with book.open(member) as stream:
-            return list(ElementTree.fromstring(read_page(stream, name)).iterfind(f".//{{*}}{tag}"))
+            return list(fromstring(read_page(stream, name)).iterfind(f".//{{*}}{tag}"))
 
     roots = (
         elements("META-INF/container.xml", "rootfile") if "META-INF/container.xml" in book.namelist() else []

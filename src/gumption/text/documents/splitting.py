@@ -17,9 +17,9 @@ _GAP = re.compile(r"\n(?:[^\S\n]*+\n)++")
 _LINE = re.compile(r"\S[^\n]*")
 _ITEM = re.compile(rf"{SPEAKER.pattern}|[-*•] |\d{{1,3}}[.)] [A-Z]")
 _HEADING = re.compile(r"(?i:chapter|book|part|act|scene|canto) (?:\d+|[IVXLC]+\b|[A-Z]).{0,60}|[^a-z]{1,50}")
-_STOPS, _CLOSERS, _OPENERS = ".!?…。！？", "\"”’'_*)]»", "\"“‘’'_*«"
-# sentencex never splits inside a quotation, so it is shown the text without these marks.
-_MARKS = re.compile(r"""["“”‘’'_*«»](?:(?<!['’])|(?!\w)|(?<!\w.))""")
+_STOPS, _CLOSERS, _OPENERS = ".!?…。！？", "\"”’'_*)]»", "\"“‘’'_*«("
+# sentencex never splits inside quotation marks or brackets, so it is shown the text without these marks.
+_MARKS = re.compile(r"""["“”‘’'_*«»()](?:(?<!['’])|(?!\w)|(?<!\w.))""")
 _SPEECH_TAG = re.compile(
     r"(?:(?:[A-Z][\w.]* ){1,3})(?:\w+ly )?(?:said|says|ask(?:ed|s)|cried|repli(?:ed|es)|answered|shouted"
     r"|whispered|exclaimed|demanded|called|muttered|murmured|[ie]nquired|repeated|yelled|added)"
