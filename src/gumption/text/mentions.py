@@ -1,5 +1,6 @@
 """Which names and pronouns mention a person, in which case, and who is the same as whom."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -44,6 +45,21 @@ class Mention:
     end: int
     case: Case
     pronoun: str = ""
+
+
+def named(text: str, words: list[Word], people: Iterable[Referent]) -> Referent:
+    """The first of `people` whom these words of `text` can name, or else a new person."""
+    name = [word for word in words if word.lower[0] not in "'."]
+    title = name[0].lower if is_title(name[0]) else ""
+    parts, gender = {word.lower for word in name[bool(title) :]}, gender_of(name)
+    for known in people:
+        overlaps = bool(known.parts) and (parts <= known.parts or known.parts <= parts)
+        # "Mrs Lee" is neither "Mr Lee" nor "Tom Lee".
+        differs = (title and known.title and title != known.title) or {gender, known.gender} == {"he", "she"}
+        if overlaps and not (differs and (title or known.title)):
+            known.parts |= parts
+            return known
+    return Referent(text[name[0].start : name[-1].end], gender, parts, title)
 
 
 def is_joined(words: Words, start: int) -> bool:
@@ -184,7 +200,8 @@ class _Discourse:
 
     def resolve(self, mention: Mention) -> tuple[Mention, Referent | None]:
         if not mention.pronoun:
-            referent: Referent | None = self._named(mention)
+            name = self.words[mention.start : mention.end]
+            referent: Referent | None = named(self.text, name, self.recent)
         elif mention.pronoun in self.speakers:
             referent = self.speakers[mention.pronoun]
         else:
@@ -204,22 +221,6 @@ class _Discourse:
         gives = self.words.at(mention.start - 1).entry.verb in listed("gives")
         recipient = any(self.words.at(mention.end + ahead).lower == "to" for ahead in (1, 2))
         return gives and not recipient and not (self.subject and self._fits(self.subject, "she"))
-
-    def _named(self, mention: Mention) -> Referent:
-        name = [word for word in self.words[mention.start : mention.end] if word.lower[0] not in "'."]
-        title = name[0].lower if is_title(name[0]) else ""
-        parts, gender = {word.lower for word in name[bool(title) :]}, gender_of(name)
-        for known in self.recent:
-            overlaps = bool(known.parts) and (parts <= known.parts or known.parts <= parts)
-            # "Mrs Lee" is neither "Mr Lee" nor "Tom Lee".
-            differs = (title and known.title and title != known.title) or {gender, known.gender} == {
-                "he",
-                "she",
-            }
-            if overlaps and not (differs and (title or known.title)):
-                known.parts |= parts
-                return known
-        return Referent(self.text[name[0].start : name[-1].end], gender, parts, title)
 
     def _fits(self, referent: Referent, pronoun: str) -> bool:
         if pronoun == "they" or referent.label in self.speakers:
