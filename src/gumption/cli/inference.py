@@ -20,6 +20,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
+Plausibility = Annotated[
+    bool, Option("--plausibility", help="Also give the critic's probability that each object is true.")
+]
+MinPlausibility = Annotated[
+    float | None, Option(metavar="P", help="Drop those of the k objects whose plausibility is lower.")
+]
+Critic = Annotated[
+    str | None, Option(metavar="DIR", help="A critic's folder, or bundled. [default: the model's own]")
+]
+
 
 def infer(
     texts: Annotated[list[str], Argument(metavar="TEXT...", help="Sentences or terms; - reads one a line.")],
@@ -35,6 +45,9 @@ def infer(
     top_k: options.TopK = 10,
     length_penalty: options.LengthPenalty = 0.0,
     max_tokens: options.MaxTokens = 24,
+    plausibility: Plausibility = False,
+    min_plausibility: MinPlausibility = None,
+    critic: Critic = None,
     show_prompt: Annotated[
         bool, Option("--show-prompt", help="Also print the text that the model is given.")
     ] = False,
@@ -44,14 +57,16 @@ def infer(
     \b
     gumption infer "Sam misses the last bus"
     gumption infer "a mango" -r IsA -r HasProperty -k 3 --json
+    gumption infer kayak --min-plausibility 0.8
     """
-    loaded = gumption.load(model, precision=precision, device=device)
+    loaded = gumption.load(model, precision=precision, device=device, critic=critic)
     names = loaded.resolve(relations) if relations else None
     previous = None
     for subjects in _batches(_subjects(texts), 128):
         for inference in loaded.infer(
             subjects, names, k=k, decode=decode, raw=raw, seed=seed, top_k=top_k,
             length_penalty=length_penalty, max_tokens=max_tokens,
+            plausibility=plausibility, min_plausibility=min_plausibility,
         ):  # fmt: skip
             first, previous = inference.subject != previous, inference.subject
             if first and inference.subject_cut:
@@ -85,18 +100,22 @@ def annotate(
     top_k: options.TopK = 10,
     length_penalty: options.LengthPenalty = 0.0,
     max_tokens: options.MaxTokens = 24,
+    plausibility: Plausibility = False,
+    min_plausibility: MinPlausibility = None,
+    critic: Critic = None,
 ) -> None:
     """Add inferences to every row of a dataset. Run it again to resume.
 
     \b
     gumption annotate dialogues.csv --column utterance -o annotated.jsonl
     """
-    loaded = gumption.load(model, precision=precision, device=device)
+    loaded = gumption.load(model, precision=precision, device=device, critic=critic)
     with progress("texts") as report:
         summary = loaded.annotate(
             file, output, column=column, relations=relations, features=features, overwrite=overwrite,
             progress=report, k=k, decode=decode, raw=raw, seed=seed, top_k=top_k,
             length_penalty=length_penalty, max_tokens=max_tokens,
+            plausibility=plausibility, min_plausibility=min_plausibility,
         )  # fmt: skip
     counts = {
         "distinct texts": summary.subjects,
@@ -122,13 +141,14 @@ def score(
     raw: options.Raw = False,
     precision: options.Precision = "auto",
     device: options.Device = "auto",
+    critic: Critic = None,
 ) -> None:
-    """Give the log-probability of each tuple in a file.
+    """Give the log-probability and the plausibility of each tuple in a file.
 
     \b
     gumption score tuples.tsv --json
     """
-    loaded = gumption.load(model, precision=precision, device=device)
+    loaded = gumption.load(model, precision=precision, device=device, critic=critic)
     unknown: dict[str, str] = {}
     rows = scored = cut = 0
     for triples in _batches(gumption.read_triples(file, format=format), 2048):
@@ -149,10 +169,13 @@ def score(
             cut += bool(result and result.subject_cut)
             parts = {"subject": triple.subject, "relation": triple.relation, "object": triple.object}
             if json:
-                print_json(asdict(result) if result else parts | {"log_probability": None})
+                print_json(
+                    asdict(result) if result else parts | {"log_probability": None, "plausibility": None}
+                )
             else:
                 value = f"{result.log_probability:8.3f}" if result else " unknown"
-                print(value, " | ".join(map(printable, parts.values())), sep="  ")
+                true = "" if not result or result.plausibility is None else f"{result.plausibility:.0%} true"
+                print(value, true.rjust(9), " | ".join(map(printable, parts.values())), sep="  ")
         rows, scored = rows + len(triples), scored + len(known)
     if unknown:
         examples = "; ".join(islice(unknown.values(), 5))
@@ -177,9 +200,13 @@ def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def _render(inference: "Inference", *, heading: bool) -> str:
-    objects = [f"{printable(o.text)}{'...' * o.cut} {_percent(o.probability)}" for o in inference.objects]
+    objects = [
+        f"{printable(o.text)}{'...' * o.cut} {_percent(o.probability)}"
+        + ("" if o.plausibility is None else f" ({o.plausibility:.0%} true)")
+        for o in inference.objects
+    ]
     none = f"  (none {_percent(inference.none)})" if inference.none >= 0.05 else ""
-    line = f"  {inference.relation:<12} {' | '.join(objects)}{none}"
+    line = f"  {inference.relation:<12} {' | '.join(objects) or '-'}{none}"
     return f"{printable(inference.subject)}\n{line}" if heading else line
 
 

@@ -33,7 +33,9 @@ class Perplexity:
             report(0, len(rows))
             for start in range(0, len(rows), TUPLES_A_CALL):
                 batch = rows[start : start + TUPLES_A_CALL]
-                scores += model.score([(s, names[r], object_) for (s, r), object_ in batch], raw=True)
+                scores += model.score(
+                    [(s, names[r], object_) for (s, r), object_ in batch], raw=True, plausibility=False
+                )
                 for (key, object_), score in zip(batch, scores[start:], strict=True):
                     self._losses[key] -= score.log_probability
                     self._tokens[key] += len(gpt1_tokenizer().encode(object_)) + 1  # and the end token

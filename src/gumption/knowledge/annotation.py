@@ -33,6 +33,9 @@ class Annotator(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
+    @property
+    def critic_fingerprint(self) -> str: ...
+
     def resolve(self, relations: list[str] | None, /) -> list[str]: ...
 
     def embed(self, subjects: list[str], relations: list[str], /) -> NDArray[np.float32]: ...
@@ -50,6 +53,8 @@ class Annotator(Protocol):
         top_k: int,
         length_penalty: float,
         max_tokens: int,
+        plausibility: bool = ...,
+        min_plausibility: float | None = ...,
     ) -> list[Inference]: ...
 
 
@@ -79,6 +84,8 @@ def annotate(
     top_k: int = 10,
     length_penalty: float = 0.0,
     max_tokens: int = 24,
+    plausibility: bool = False,
+    min_plausibility: float | None = None,
 ) -> AnnotationSummary:
     """Copy the table `source` to `output`, adding inferences about the text in `column`.
 
@@ -89,6 +96,8 @@ def annotate(
     names = model.resolve(relations or None)
     decoding = {"k": k, "decode": decode, "raw": raw, "seed": seed, "top_k": top_k}
     decoding |= {"length_penalty": length_penalty, "max_tokens": max_tokens}
+    if judged := plausibility or min_plausibility is not None:
+        decoding |= {"plausibility": True, "min_plausibility": min_plausibility}
     inferring = _inferring(model, names if relations else None, decoding)
     embedding = _embedding(model, names)
     kind = output_format(output)
@@ -118,7 +127,8 @@ def annotate(
                 counts.update(rows=1, empty=int(result is None), cut=int(added["subject_cut"]))
                 yield row.cells | added
 
-        schema = _parquet_schema(table, journal.results(inferring), names) if kind == "parquet" else None
+        results = journal.results(inferring)
+        schema = _parquet_schema(table, results, names, judged) if kind == "parquet" else None
         with targets[0].draft() as stream:
             columns = (*table.columns, *ADDED_COLUMNS)
             write_table(stream, output, columns, annotated(), generated=ADDED_COLUMNS, schema=schema)
@@ -191,7 +201,9 @@ def _inferring(model: Annotator, relations: list[str] | None, decoding: dict[str
         }
         return [by_subject[subject] for subject in subjects]
 
-    return Stage({"stage": "infer", "model": model.fingerprint, "relations": relations, **decoding}, compute)
+    settings = {"stage": "infer", "model": model.fingerprint, "relations": relations, **decoding}
+    critic = {"critic": model.critic_fingerprint} if "plausibility" in decoding else {}
+    return Stage(settings | critic, compute)
 
 
 def _embedding(model: Annotator, relations: list[str]) -> Stage:
@@ -211,14 +223,15 @@ def _encode(answers: list[Inference]) -> bytes:
     return json.dumps(dict(zip(ADDED_COLUMNS, cells, strict=True))).encode()
 
 
-def _parquet_schema(table: Table, results: Iterator[bytes], fallback: list[str]) -> Any:
+def _parquet_schema(table: Table, results: Iterator[bytes], fallback: list[str], judged: bool) -> Any:
     """The table's own columns, then structs with a field for each relation that any row has."""
     import pyarrow as pa
 
     from gumption.tables.parquet import schema_of
 
     relations = dict.fromkeys(name for each in results for name in json.loads(each)["inferences"]) or fallback
-    objects = pa.list_(pa.struct({"text": pa.string(), "probability": pa.float64(), "cut": pa.bool_()}))
+    scores = dict.fromkeys(("probability", "plausibility")[: 1 + judged], pa.float64())
+    objects = pa.list_(pa.struct({"text": pa.string(), **scores, "cut": pa.bool_()}))
     structs = [pa.struct(dict.fromkeys(relations, each)) for each in (objects, pa.float64())]
     own = schema_of(table)
     return pa.schema([*own, *zip(ADDED_COLUMNS, [*structs, pa.bool_()], strict=True)], own.metadata)

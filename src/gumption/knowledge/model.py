@@ -2,8 +2,10 @@
 
 import hashlib
 import logging
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -18,6 +20,7 @@ from gumption.graph.triples import Triple
 from gumption.knowledge.annotation import annotate
 from gumption.knowledge.baselines.neighbors import Neighbors
 from gumption.knowledge.baselines.recurrent import recurrent_engine
+from gumption.knowledge.critic.panel import Panel, check_threshold
 from gumption.knowledge.decoding import Decode, Decoding, answer
 from gumption.knowledge.layout import FILE, Layout
 from gumption.knowledge.prompts import Prompts, Query
@@ -52,12 +55,17 @@ _SAMPLES = (
 
 
 def load(
-    model: str | Path | None = None, *, precision: Precision = "auto", device: str = "auto"
+    model: str | Path | None = None,
+    *,
+    precision: Precision = "auto",
+    device: str = "auto",
+    critic: str | Path | None = None,
 ) -> "KnowledgeModel":
     """Open the bundled model, a model folder or a model on the Hugging Face Hub.
 
     The public COMET checkpoints are recognised too.
     On a CPU, `precision="auto"` computes in 8-bit integers and `"exact"` in float32.
+    `critic` names a critic's folder, or "bundled", to use in place of the model's own.
     """
     is_exact(precision)  # refuse a mistake before any download
     chosen = choose_device(device)
@@ -75,7 +83,8 @@ def load(
             "Give it to `gumption evaluate --scorer`, or open it with Bilinear.open."
         )
     kind = _NeighborModel if layout.method == "nearest-neighbor" else KnowledgeModel
-    return kind(checkpoints, layout, tokenizer, precision=precision, device=chosen)
+    panel = Panel(None if model is None else folder, layout.relations, critic, precision, str(chosen))
+    return kind(checkpoints, layout, tokenizer, panel, precision=precision, device=chosen)
 
 
 class KnowledgeModel:
@@ -86,20 +95,24 @@ class KnowledgeModel:
         checkpoints: Sequence[Checkpoint],
         layout: Layout,
         tokenizer: Tokenizer,
+        critics: Panel,
         *,
         precision: Precision,
         device: torch.device,
     ) -> None:
         self._checkpoints, self._precision, self._device = checkpoints, precision, device
         self._engines: dict[int, Engine] = {}
+        self._loading = threading.Lock()
+        self.critics = critics
         self._parts = {name: part for part, names in enumerate(layout.parts) for name in names}
         self.relations = Relations(layout.relations)
         self.prompts = Prompts(layout, tokenizer, checkpoints[0].context)
 
     def engine(self, part: int = 0) -> Engine:
-        if part not in self._engines:
-            self._engines[part] = with_one_end(self._load(part), self.prompts.end, self.prompts.ends)
-        return self._engines[part]
+        with self._loading:
+            if part not in self._engines:
+                self._engines[part] = with_one_end(self._load(part), self.prompts.end, self.prompts.ends)
+            return self._engines[part]
 
     def _load(self, part: int) -> Engine:
         checkpoint, exact = self._checkpoints[part], self._precision == "exact"
@@ -120,6 +133,15 @@ class KnowledgeModel:
         parts = (checkpoint.fingerprint for checkpoint in self._checkpoints)
         layout = hashlib.sha256(ascii(self.prompts.layout).encode()).hexdigest()[:8]
         return "-".join((*parts, layout, self._precision, self._device.type))
+
+    @property
+    def critic_fingerprint(self) -> str:
+        """Changes whenever the plausibilities might."""
+        return self.critics.fingerprint
+
+    def judges(self, relation: str) -> bool:
+        """Whether a critic has learned `relation`."""
+        return self.critics.critic_of(self.relations.resolve(relation)) is not None
 
     def resolve(self, relations: Iterable[str] | None) -> list[str]:
         """The model's own names for `relations`, once each. None gives those that fit an event."""
@@ -144,11 +166,14 @@ class KnowledgeModel:
         top_k: int = 10,
         length_penalty: float = 0.0,
         max_tokens: int = 24,
+        plausibility: bool = False,
+        min_plausibility: float | None = None,
     ) -> list[Inference]:
         """One inference for each subject and relation, with its `k` likeliest objects.
 
         With no `relations`, each subject gets those that fit it. `raw` gives the search's own top k:
-        nothing is reworded, and "none" and near-duplicates stay in.
+        nothing is reworded, and "none" and near-duplicates stay in. `plausibility` has the critic judge each
+        object, and `min_plausibility` also drops those that it puts lower.
         """
         decoding = Decoding(
             k=k,
@@ -159,6 +184,7 @@ class KnowledgeModel:
             length_penalty=length_penalty,
             max_tokens=max_tokens,
         )
+        check_threshold(min_plausibility)
         subjects = _checked(subjects)
         names = self.resolve(relations) if relations else None
         groups = [
@@ -169,10 +195,19 @@ class KnowledgeModel:
         found = {
             g[0].subject: [Inference(q.subject, q.relation, *next(answers), q.cut) for q in g] for g in groups
         }
-        return [inference for subject in subjects for inference in found[subject]]
+        inferences = [inference for subject in subjects for inference in found[subject]]
+        judged = plausibility or min_plausibility is not None
+        return self.critics.review(inferences, min_plausibility or 0.0) if judged else inferences
 
-    def score(self, tuples: Iterable[tuple[str, str, str] | Triple], *, raw: bool = False) -> list[Score]:
-        """The log-probability of each object. Text is reworded as in `infer`, unless `raw`."""
+    def plausibility(self, tuples: Iterable[tuple[str, str, str] | Triple]) -> list[float | None]:
+        """The probability that each tuple is true. None where no critic has learned its relation."""
+        rows = (self._row(number, row) for number, row in enumerate(tuples, 1))
+        return self.critics.plausibility([(row.subject, row.relation, row.object) for row in rows])
+
+    def score(
+        self, tuples: Iterable[tuple[str, str, str] | Triple], *, raw: bool = False, plausibility: bool = True
+    ) -> list[Score]:
+        """Each tuple's log-probability and plausibility. Text is reworded as in `infer`, unless `raw`."""
         rows = [self._row(number, row) for number, row in enumerate(tuples, 1)]
         objects: dict[str, dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
         for row in rows:
@@ -188,6 +223,9 @@ class KnowledgeModel:
             (q.subject, q.relation, object_): Score(q.subject, q.relation, object_, value, len(tokens), q.cut)
             for (q, object_, tokens), value in zip(targets, values, strict=True)
         }
+        if plausibility:
+            judged = zip(scores.items(), self.critics.plausibility(list(scores)), strict=True)
+            scores = {key: replace(score, plausibility=value) for (key, score), value in judged}
         return [scores[row.subject, row.relation, row.object] for row in rows]
 
     def embed(

@@ -6,14 +6,20 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Candidate:
-    """One generated object. `cut` marks one that met the length limit before it ended."""
+    """One generated object. `cut` marks one that met the length limit before it ended.
+
+    `plausibility` is a critic's probability that the tuple is true, where one was asked and could say.
+    """
 
     text: str
     probability: float
     cut: bool = False
+    plausibility: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return {"text": self.text, "probability": self.probability, **({"cut": True} if self.cut else {})}
+        judged = {} if self.plausibility is None else {"plausibility": self.plausibility}
+        cut = {"cut": True} if self.cut else {}
+        return {"text": self.text, "probability": self.probability, **judged, **cut}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Score:
     """How likely the model finds an object, given its subject and relation.
 
     `log_probability` is a natural logarithm, summed over `tokens` tokens, the end token included.
+    `plausibility` is a critic's probability that the tuple is true; None if no critic knows the relation.
     """
 
     subject: str
@@ -48,3 +55,4 @@ class Score:
     log_probability: float
     tokens: int
     subject_cut: bool = False
+    plausibility: float | None = None

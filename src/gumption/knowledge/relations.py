@@ -60,3 +60,9 @@ class Relations:
 
 def fold(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold().removeprefix("/r/").removeprefix("at:")
+
+
+def spaced(name: str) -> str:
+    """ "PairsWith", "pairs_with" and "/r/PairsWith" are all "pairs with"."""
+    split = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_<>]", " ", name.removeprefix("/r/"))
+    return " ".join(split.lower().split())

@@ -1,12 +1,12 @@
 """The layout and the tokeniser for a model about to be trained."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from tokenizers import Tokenizer
 
 from gumption.knowledge.layout import Layout
+from gumption.knowledge.relations import spaced
 from gumption.knowledge.training.recipe import Recipe
 from gumption.lm.checkpoint import Checkpoint
 from gumption.lm.learner import NewTokens
@@ -33,11 +33,7 @@ class Vocabulary:
 
 
 def words_of(relation: str) -> str:
-    """ "PairsWith", "pairs_with" and "/r/PairsWith" are all "pairs with"."""
-    spaced = re.sub(
-        r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_<>]", " ", relation.removeprefix("/r/")
-    )
-    return _WORDS.get(relation) or " ".join(spaced.lower().split())
+    return _WORDS.get(relation) or spaced(relation)
 
 
 def vocabulary(

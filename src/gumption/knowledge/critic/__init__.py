@@ -1,0 +1,1 @@
+"""The critic: a calibrated probability that a tuple is true."""
