@@ -4,12 +4,13 @@ import lzma
 import re
 import tarfile
 import zlib
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from gumption.errors import GumptionError
 from gumption.syntax.tree import ROOT, Tree, read_trees
+
+Documents = dict[str, list[Tree]]  # by path
 
 MAX_BYTES = 256 << 20  # of one file; the whole Penn Treebank is about 40 MB
 _EXTENSIONS = (".ptb", ".mrg", ".tree", ".trees", ".parse")
@@ -18,32 +19,32 @@ _UNSPOKEN = {"-NONE-", "CODE", "SU"}  # traces, and the marks of a transcript
 _FUNCTION = re.compile(r"(?<=\w)[-=|].*")
 
 
-def read_treebank(
-    path: str | Path, *, split: str | None = None, only: Sequence[str] = (), exclude: Sequence[str] = ()
-) -> dict[str, list[Tree]]:
+def read_treebank(path: str | Path, *, split: str | None = None) -> Documents:
     """Each document's trees, without traces or function tags.
 
     `split` names a section of the treebank's splits.md, and is ignored when there is none.
-    `only` and `exclude` match any part of a document's name, and may hold wildcards.
     """
     files = dict(sorted(_files(Path(path))))
     listing = next((files.pop(name) for name in list(files) if PurePath(name).name == _SPLITS_FILE), None)
     chosen = _section(listing, split, path) if listing is not None and split else None
-    documents = {}
-    for name, text in files.items():
-        stem = PurePath(name).stem
-        if (
-            (chosen is None or stem in chosen)
-            and _matches(stem, only or [""])
-            and not _matches(stem, exclude)
-        ):
-            documents[name] = [tree for tree in map(simplify, read_trees(text, name)) if tree.children]
+    documents = {
+        name: [tree for tree in map(simplify, read_trees(text, name)) if tree.children]
+        for name, text in files.items()
+        if chosen is None or PurePath(name).stem in chosen
+    }
     if not any(documents.values()):
         raise GumptionError(
-            f"{path} has no trees{' in the chosen documents' if len(files) > len(documents) else ''}. "
+            f"{path} has no trees{'' if chosen is None else f' in its {split} split'}. "
             f"In a folder or an archive, the files that are read end in {', '.join(_EXTENSIONS)}."
         )
     return documents
+
+
+def named(documents: Documents, part: str) -> list[str]:
+    """The documents whose file name holds `part`. There must be some, so that a typing slip shows."""
+    if names := [name for name in documents if part in PurePath(name).name]:
+        return names
+    raise GumptionError(f"No document's name holds {part!r}. One is {PurePath(next(iter(documents))).name}.")
 
 
 def simplify(tree: Tree) -> Tree:
@@ -61,10 +62,6 @@ def simplify(tree: Tree) -> Tree:
         return [Tree.phrase(label, children)]
 
     return Tree.phrase(ROOT, clean(tree))
-
-
-def _matches(name: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, f"*{pattern}*") for pattern in patterns)
 
 
 def _section(listing: str, split: str, path: str | Path) -> set[str]:

@@ -15,7 +15,7 @@ _WORD = re.compile(
     rf"""
       (?:https?://|www\.)[^\s<>"\u201d]*[\w/]
     | \w[\w.+-]{{0,63}}@\w[\w-]*(?:\.\w[\w-]*)+
-    | (?:(?:{_TITLES})|[a-z](?:\.[a-z]){{1,8}}|(?-i:[A-HJ-Z]))\.(?!\.)(?=[\W_]{{0,20}}\w)  # not the final stop
+    | (?:(?:{_TITLES})|[a-z](?:\.[a-z]){{1,8}}|(?-i:[A-HJ-Z]))\.(?!\.)(?=[\W_]{{0,20}}\w)  # not a last stop
     | [a-z](?:\.[a-z]){{1,8}}\b
     | \d+(?:[.,:/]\d+)+(?:s|st|nd|rd|th)?
     | (?<!\w){_APOSTROPHE}(?:t(?=(?:is|was|were|will|would)\b)|(?:em|til|cause|s|re|ve|ll|d|m|\d0s)\b)
