@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from torch import Tensor
+import torch
 
 from gumption.encoders.encoder import Encoder
 from gumption.encoders.heads import load_head
 from gumption.errors import GumptionError
 from gumption.lm.checkpoint import locate, read_json
+from gumption.lm.cores import core_pool, worker_count
 from gumption.lm.loading import Precision
 from gumption.syntax.chart import best_spans
 from gumption.syntax.inputs import Speller
-from gumption.syntax.network import SpanHead
+from gumption.syntax.network import Scores, SpanHead
 from gumption.syntax.spans import Chain, build
 from gumption.syntax.tree import ROOT, Tree
 from gumption.syntax.words import Word, split_words
@@ -23,6 +24,8 @@ from gumption.syntax.words import Word, split_words
 BUNDLED = Path(__file__).parents[1] / "bundled" / "parser"
 SETTINGS_FILE = "parser.json"
 _FORMAT = 1
+_HELD = 512  # sentences whose states are in memory at once
+_BATCH_WORDS = 400  # for the head
 _BREAKS = ({".", "!", "?", ";"}, {":", "--", "\u2014"}, {","})  # where to cut a long sentence, best first
 
 
@@ -82,32 +85,49 @@ class Parser:
         """The same, for sentences that are already cut into words."""
         limit = self._spell.max_words
         parts = [(number, part) for number, words in enumerate(sentences) for part in _parts(words, limit)]
-        inputs = [self._spell([word.text for word in part]) for _, part in parts]
-        parsed = self._encoder.map(
-            [each.ids for each in inputs],
-            lambda n, states: decode(self._head, self._labels, parts[n][1], states, inputs[n].shapes),
-            positions=[each.positions for each in inputs],
-        )
+        order = sorted(range(len(parts)), key=lambda n: -len(parts[n][1]))
+        parsed: dict[int, list[Tree]] = {}
+        for first in range(0, len(order), _HELD):
+            chosen = order[first : first + _HELD]
+            parsed.update(zip(chosen, self._parse([parts[n][1] for n in chosen]), strict=True))
         children: list[list[Tree]] = [[] for _ in sentences]
-        for (number, _), nodes in zip(parts, parsed, strict=True):
-            children[number] += nodes
+        for n, (number, _) in enumerate(parts):
+            children[number] += parsed[n]
         return [Tree.phrase(ROOT, nodes) for nodes in children]
 
+    def _parse(self, parts: list[Sequence[Word]]) -> list[list[Tree]]:
+        """`parts` come longest first, so the head's batches need little padding."""
+        inputs = [self._spell([word.text for word in part]) for part in parts]
+        states = self._encoder.map(
+            [each.ids for each in inputs], lambda _, x: x, positions=[each.positions for each in inputs]
+        )
 
-def decode(
-    head: SpanHead, labels: Labels, words: Sequence[Word], states: Tensor, shapes: list[int]
-) -> list[Tree]:
-    """The children of the best tree's root."""
-    scores = head([states], [shapes])
-    _, first, last = (each.cpu().numpy() for each in scores.spans)
-    size = len(words) + 1
-    chart, choice = np.zeros((size, size), np.float32), np.zeros((size, size), np.intp)
-    chart[first, last] = scores.labels.logsumexp(1).cpu().numpy()
-    choice[first, last] = scores.labels.cpu().numpy().argmax(1)
-    chart[0, -1] = 1  # one phrase holds the whole sentence
-    tags = scores.tags[0].argmax(1).tolist()
-    leaves = [Tree(labels.tags[tag], (), *word) for tag, word in zip(tags, words, strict=True)]
-    return build(leaves, {span: labels.chains[choice[span]] for span in best_spans(chart)})
+        def work(first: int, last: int) -> list[list[Tree]]:
+            with torch.inference_mode():
+                scores = self._head(states[first:last], [each.shapes for each in inputs[first:last]])
+                return decode(scores, self._labels, parts[first:last])
+
+        cuts = [0]
+        while cuts[-1] < len(parts):
+            cuts.append(cuts[-1] + _BATCH_WORDS // len(parts[cuts[-1]]))
+        with core_pool(worker_count()) as pool:
+            return [nodes for batch in pool.map(work, cuts, cuts[1:]) for nodes in batch]
+
+
+def decode(scores: Scores, labels: Labels, sentences: Sequence[Sequence[Word]]) -> list[list[Tree]]:
+    """For each sentence, the children of its best tree's root."""
+    tags, places = scores.tags.argmax(2).tolist(), tuple(each.cpu().numpy() for each in scores.spans)
+    shape = len(sentences), len(tags[0]) + 1, len(tags[0]) + 1
+    charts, choices = np.zeros(shape, np.float32), np.zeros(shape, np.intp)
+    charts[places] = scores.labels.logsumexp(1).cpu().numpy()
+    choices[places] = scores.labels.cpu().numpy().argmax(1)
+    parsed = []
+    for words, own, chart, choice in zip(sentences, tags, charts, choices, strict=True):
+        chart[0, len(words)] = 1  # one phrase holds the whole sentence
+        spans = best_spans(chart[: len(words) + 1, : len(words) + 1])
+        leaves = [Tree(labels.tags[tag], (), *word) for tag, word in zip(own, words, strict=False)]
+        parsed.append(build(leaves, {span: labels.chains[choice[span]] for span in spans}))
+    return parsed
 
 
 def _parts(words: Sequence[Word], limit: int) -> Iterator[Sequence[Word]]:

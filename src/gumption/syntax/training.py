@@ -19,7 +19,7 @@ from gumption.jobs.journal import Progress
 from gumption.jobs.workspace import Workspace
 from gumption.syntax.examples import Example, batches_of, labels_of, tree_loss
 from gumption.syntax.inputs import Speller
-from gumption.syntax.network import SpanHead
+from gumption.syntax.network import Scores, SpanHead
 from gumption.syntax.parser import SETTINGS_FILE, decode
 from gumption.syntax.scoring import score_trees, words_of
 from gumption.syntax.tree import ROOT, Tree
@@ -89,19 +89,16 @@ def train_parser(
         torch.manual_seed(seed)
         head = SpanHead(encoder.width, len(labels.tags), len(labels.chains), dropout=_DROPOUT)
 
-        def read(sentences: Sequence[Sequence[str]]) -> tuple[list[Tensor], list[list[int]]]:
-            inputs = [spell(words) for words in sentences]
+        def score(batch: list[Example]) -> Scores:
+            inputs = [spell(example.words) for example in batch]
             states = encoder([each.ids for each in inputs], positions=[each.positions for each in inputs])
-            return states, [each.shapes for each in inputs]
+            return head.forward(states, [each.shapes for each in inputs], [each.foreign for each in batch])
 
         def loss(batch: list[Example]) -> Tensor:
-            scores = head(*read([each.words for each in batch]), [each.foreign for each in batch])
-            return tree_loss(scores, batch, labels) / _BATCH_WORDS
+            return tree_loss(score(batch), batch, labels) / _BATCH_WORDS
 
         def parse(tree: Tree) -> Tree:
-            words = words_of(tree)
-            [states], [shapes] = read([[word.text for word in words]])
-            return Tree.phrase(ROOT, decode(head, labels, words, states, shapes))
+            return Tree.phrase(ROOT, decode(score([Example.of(tree)]), labels, [words_of(tree)])[0])
 
         key = repr((examples, encoder.checkpoint.fingerprint, epochs, rank, rate, seed))
         workspace.begin(hashlib.sha256(key.encode()).hexdigest(), overwrite=overwrite)
