@@ -1,0 +1,1 @@
+"""Find similes in sentences: patterns, detectors, and the components of what they accept."""
