@@ -24,6 +24,7 @@ def ours(triples: list[gumption.Triple], options: argparse.Namespace) -> dict:
             "batch_tokens": options.batch_tokens,
             "adapter": not options.full,
             "replay": 0,
+            "critic": False,
         }
         summary = gumption.train(
             triples, Path(scratch) / "model", dev=triples[:1], base=options.base, settings=settings

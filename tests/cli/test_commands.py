@@ -65,6 +65,16 @@ def test_annotate_then_score(run, bundled):
     assert unknown["log_probability"] is None and "'IsAA' on line 2 (nearest: IsA" in err
 
 
+def test_a_critic_is_trained_measured_and_used(run, tiny_encoder):
+    rows = (f"b{n}\tisa\t{o}\t{int(o == 'ice')}\n" for n in range(20) for o in ("ice", "rock"))
+    Path("judged.tsv").write_text("".join(rows))
+    train = ("critic", "train", "--labels", "judged.tsv", "--base", tiny_encoder(), "--passes", 12)
+    assert lines(run(*train, "-o", "mine", "--json")[1])[0]["relations"] == ["IsA"]
+    assert lines(run("critic", "evaluate", "judged.tsv", "--critic", "mine", "--json")[1])[0]["auc"] > 0.9
+    true, false, *_ = lines(run("score", "judged.tsv", "--critic", "mine", "--json")[1])
+    assert true["plausibility"] > false["plausibility"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -77,6 +87,11 @@ def test_annotate_then_score(run, bundled):
         (["score", "short.tsv"], "line 2"),
         (["score", "unknown.tsv"], "unknown relation 'Eats' on line 1"),
         (["score", "long.tsv"], "line 1"),
+        (["infer", "goat", "--critic", "absent"], "holds no critic"),
+        (["critic", "train", "unknown.tsv", "-o", "model"], "3 or more of some relation"),
+        (["critic", "train", "--labels", "unknown.tsv", "-o", "model"], "have no labels"),
+        (["critic", "evaluate", "unknown.tsv"], "have no labels"),
+        (["critic", "evaluate", "unknown.tsv", "--base", "model"], "need --folds"),
         (["annotate", "short.tsv", "-o", "short.tsv"], "also the input"),
         (["train", "short.tsv", "-o", "model"], "line 2"),
         (["train", "unknown.tsv", "-o", "model", "--set", "epochs=many"], "epochs cannot be 'many'"),

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 import gumption
 from gumption.cli import options
+from gumption.cli.critic import Labels
 from gumption.cli.output import print_json, progress
 from gumption.errors import GumptionError
 
@@ -31,6 +32,10 @@ def train(
         str, Option(metavar="NAME", help="One of `gumption recipes`, or a .toml file.")
     ] = "default",
     max_minutes: Annotated[float | None, Option(help="Fit the whole schedule into this time.")] = None,
+    critic: Annotated[
+        bool | None, Option("--critic/--no-critic", help="Also train a critic. [default: as the recipe says]")
+    ] = None,
+    labels: Labels = None,
     full: Annotated[bool, Option("--full", help="Train every weight, not an adapter.")] = False,
     epochs: Annotated[int | None, Option(help="[default: by the size of the seed]")] = None,
     seed: Annotated[int | None, Option(help="The random seed.")] = None,
@@ -41,7 +46,7 @@ def train(
     device: options.Device = "auto",
     json: options.Json = False,
 ) -> None:
-    """Train a knowledge model on your own graph. Run it again to resume.
+    """Train a knowledge model and its critic on your own graph. Run it again to resume.
 
     \b
     gumption train pairings.tsv -o pairings-model
@@ -54,7 +59,7 @@ def train(
     with progress("steps") as report:
         summary = gumption.train(
             seeds, output, dev=dev, base=base, recipe=recipe, settings=settings, max_minutes=max_minutes,
-            overwrite=overwrite, device=device, progress=report,
+            critic=critic, labels=labels, overwrite=overwrite, device=device, progress=report,
         )  # fmt: skip
     if os.environ.get("RANK", "0") == "0":  # under torchrun, one process speaks for all
         perplexity = f", dev perplexity {summary.dev_perplexity}" if summary.dev_perplexity else ""

@@ -12,7 +12,7 @@ _CAUTION = 2.0  # the precision of the prior on each weight
 
 
 class Calibration(nn.Module):
-    """A correction to the logit of truth. It starts as none. Its 64 bits give the same result in any batch."""
+    """A correction to the logit of truth. It starts as none. 64 bits make it the same in any batch."""
 
     def __init__(self) -> None:
         super().__init__()

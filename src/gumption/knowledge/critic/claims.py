@@ -59,7 +59,7 @@ def _subject(text: str, style: str) -> tuple[str, Cast | None]:
 def _plain(text: str, agent: str, again: str) -> str:
     words = _content(Words(spell_placeholders(unicodedata.normalize("NFKC", text).replace("_", " "))))
     last = len(words) - 1
-    lemmas = [_lemma(each, last=n == last) for n, each in enumerate(words)]
+    lemmas = [_lemma(each, last=n == last and words[n - 1] not in _PEOPLE) for n, each in enumerate(words)]
     start = int(len(words) > 1 and lemmas[0] in (agent, "they"))
     # Then "wants to", "will be", "does" and the like.
     while start < last and (
@@ -110,7 +110,7 @@ def _lemma(text: str, *, last: bool) -> str:
     if entry.singular:
         return entry.lemmas.get("plural", entry.singular)
     inflected = text.endswith(("ing", "ed")) and "verb" not in entry.lemmas
-    # "Saw a dog" holds a verb, but "saw" is a thing.
+    # "Saw a dog" and "PersonX saw" hold a verb, but "saw" is a thing.
     past = entry.share("past", "aux") > (0.99 if last else 0.5)
     return (entry.verb if inflected or past else "") or text
 

@@ -50,7 +50,7 @@ class Critic:
         content = read_json(found / FILE)
         if (version := content.get("format")) != FORMAT:
             raise GumptionError(
-                f"{found / FILE} has format {version!r}; this release reads format {FORMAT}. Upgrade Gumption."
+                f"{found / FILE} has format {version!r}; this release reads {FORMAT}. Upgrade Gumption."
             )
         if not isinstance(names := content.get("relations"), list) or {*map(type, names)} - {str}:
             raise GumptionError(f"{found / FILE}: 'relations' must be a list of names.")

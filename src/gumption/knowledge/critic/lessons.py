@@ -1,7 +1,7 @@
 """What a critic is shown: a graph's claims, their corruptions, and claims that have been judged."""
 
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -28,20 +28,25 @@ class Facts:
     known: Collection[Claim]
 
     def examples(self, count: int, generator: random.Random) -> list[Example]:
-        """True claims, each followed by its corruptions. Weighty claims are likelier to be drawn."""
-        return list(islice(self._stream(count, generator), count)) if self.weights else []
+        """True claims and their corruptions. Weighty claims are likelier to be drawn."""
 
-    def _stream(self, count: int, generator: random.Random) -> Iterator[Example]:
+        def drawn() -> Iterator[Claim]:
+            while self.weights:
+                claims = sorted(self.weights, key=lambda claim: generator.expovariate(self.weights[claim]))
+                del claims[1 + int(count / (2 + _SECOND_CORRUPTION)) :]
+                generator.shuffle(claims)
+                yield from claims
+
+        return list(islice(self.corrupted(drawn(), generator), count))
+
+    def corrupted(self, claims: Iterable[Claim], generator: random.Random) -> Iterator[Example]:
+        """Each of `claims`, followed by its corruptions."""
         corrupt = Corrupter(list(self.weights), self.known, generator)
-        while True:
-            drawn = sorted(self.weights, key=lambda claim: generator.expovariate(self.weights[claim]))
-            drawn = drawn[: 1 + int(count / (2 + _SECOND_CORRUPTION))]
-            generator.shuffle(drawn)
-            for claim in drawn:
-                yield Example(claim, True)
-                for _ in range(1 + (generator.random() < _SECOND_CORRUPTION)):
-                    if made := corrupt(claim):
-                        yield Example(made[0], False, random=not made[1])
+        for claim in claims:
+            yield Example(claim, True)
+            for _ in range(1 + (generator.random() < _SECOND_CORRUPTION)):
+                if made := corrupt(claim):
+                    yield Example(made[0], False, random=not made[1])
 
 
 def batches(

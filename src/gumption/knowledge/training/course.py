@@ -19,7 +19,7 @@ from gumption.knowledge.prompts import Prompts
 from gumption.knowledge.training.examples import examples
 from gumption.knowledge.training.recipe import Recipe
 from gumption.knowledge.training.replay import replay
-from gumption.knowledge.training.seeds import Seed, Spellings, read_seeds, split
+from gumption.knowledge.training.seeds import Seed, Spellings, read_rows, split, true_rows
 from gumption.knowledge.training.vocabulary import vocabulary
 from gumption.lm.checkpoint import DEFAULT_CONTEXT, Checkpoint, locate
 from gumption.lm.fitting import Fitting
@@ -52,9 +52,12 @@ class Course(ABC):
     ) -> None:
         """`known` are the relations that the model has before it is trained."""
         self.recipe, self.ranks = recipe, ranks
-        spellings = Spellings(known)
-        train = read_seeds(seeds, spellings)
-        given = None if dev_seeds is None else read_seeds(dev_seeds, spellings) if dev_seeds else []
+        self.spellings = Spellings(known)
+        self.rows = read_rows(seeds, self.spellings)
+        train = true_rows(self.rows, seeds)
+        given = None if dev_seeds is None else []
+        if dev_seeds:
+            given = true_rows(read_rows(dev_seeds, self.spellings), dev_seeds)
         self.train, dev = split(train, given, recipe)
         self._dev_decides = given is not None or len(dev) >= _FEWEST_TO_STOP_ON
         self.trained = list(dict.fromkeys(triple.relation for triple in self.train))

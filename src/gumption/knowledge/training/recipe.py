@@ -41,6 +41,7 @@ class Recipe:
     conceptual_repeats: int = 1
     dev_tuples: int = 2000
     replay: float = 0.15
+    critic: bool = False
     seed: int = 0
     design: Design = field(default_factory=Design)
     tuning: Tuning = field(default_factory=Tuning)

@@ -8,6 +8,7 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from gumption.knowledge.critic.teaching import CriticSummary
 from gumption.knowledge.layout import Layout
 from gumption.lm.snapshots import History, Point
 
@@ -26,6 +27,7 @@ class TrainingSummary:
     tuples_per_second: float
     dev_perplexity: float | None
     stopped: str
+    critic: CriticSummary | None = None
 
 
 def summarise(histories: Sequence[History], *, generates: bool, **facts: Any) -> TrainingSummary:
@@ -68,6 +70,10 @@ def write_card(
         training += f" Perplexity on {summary.dev_tuples:,} held-out tuples: {summary.dev_perplexity}."
     elif not summary.dev_tuples:
         training += " Nothing was held out."
+    if critic := summary.critic:
+        training += (
+            f" The critic in `critic/` took {critic.steps:,} steps, with {critic.labelled:,} labelled tuples."
+        )
     lines = [
         "---\npipeline_tag: text-generation\ntags: [gumption, commonsense]\n---",
         "# Knowledge model" if layout.method == "transformer" else f"# Baseline: {layout.method}",

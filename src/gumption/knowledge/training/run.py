@@ -1,11 +1,10 @@
 """Train a knowledge model, from seed files to a finished folder."""
 
 import logging
-import math
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +12,20 @@ import torch
 
 from gumption.errors import GumptionError
 from gumption.jobs.journal import Progress
+from gumption.jobs.workspace import Workspace
+from gumption.knowledge.layout import FILE
 from gumption.knowledge.training.baselines import BilinearCourse, NeighborCourse, RecurrentCourse
 from gumption.knowledge.training.course import Course, TransformerCourse
+from gumption.knowledge.training.critics import add_critic, deadline_in, material_for
 from gumption.knowledge.training.recipe import read_recipe
 from gumption.knowledge.training.report import TrainingSummary, summarise, write_card, write_curve
-from gumption.knowledge.training.seeds import Seed
-from gumption.knowledge.training.workspace import Workspace
+from gumption.knowledge.training.seeds import Seed, files_of, listed, read_rows
 from gumption.lm.loading import choose_device
 from gumption.lm.ranks import join
 
 log = logging.getLogger(__name__)
 
+_CRITIC_SHARE = 0.25  # of a time limit
 _COURSES: dict[str, type[Course]] = {
     "transformer": TransformerCourse,
     "nearest-neighbor": NeighborCourse,
@@ -40,6 +42,8 @@ def train(
     base: str | Path | None = None,
     recipe: str | Path = "default",
     settings: Mapping[str, Any] | None = None,
+    critic: bool | None = None,
+    labels: Seed | Sequence[str | Path] | None = None,
     max_minutes: float | None = None,
     overwrite: bool = False,
     device: str = "auto",
@@ -48,22 +52,28 @@ def train(
     """Train on `seeds` (a graph file, several, or a list of tuples) and write a model folder.
 
     `settings` changes single settings of the `recipe`. After an interruption, the same call resumes.
+    The default recipe also trains a `critic`, from the seeds and any `labels`: tuples judged true or false.
     """
-    if max_minutes is not None and not 0 < max_minutes < math.inf:
-        raise GumptionError(f"max_minutes must be above 0, not {max_minutes}.")
-    deadline = None if max_minutes is None else time.monotonic() + 60 * max_minutes
+    end = deadline_in(max_minutes)
     chosen = read_recipe(recipe, {**(settings or {}), **({"base": str(base)} if base else {})})
-    sources, dev_sources = _sources(seeds), None if dev is None else _sources(dev)
-    inputs = (*sources, *(dev_sources or []), chosen.design.vectors)
-    files = [Path(source) for source in inputs if isinstance(source, str | Path)]
-    workspace = Workspace(Path(output).resolve())
+    sources, dev_sources = listed(seeds), None if dev is None else listed(dev)
+    label_sources = listed(labels)
+    critic = (chosen.critic or bool(label_sources)) if critic is None else critic
+    if label_sources and not critic:
+        raise GumptionError("Labelled tuples are for the critic, which is switched off.")
+    deadline = None if end is None or max_minutes is None else end - 60 * max_minutes * _CRITIC_SHARE * critic
+    files = files_of((*sources, *(dev_sources or []), *label_sources, chosen.design.vectors))
+    workspace = Workspace(Path(output).resolve(), FILE)
     with (
         join(choose_device(device)) as ranks,
         workspace.claim(inputs=files, overwrite=overwrite) if ranks.leads else nullcontext(),
         torch.random.fork_rng([ranks.device] if ranks.device.type == "cuda" else []),
     ):
         course = _COURSES[chosen.method](chosen, sources, dev_sources, ranks)
+        material = None
         if ranks.leads:
+            if critic:  # read now, so that a mistake in the labels does not wait for the model
+                material = material_for(course.rows, read_rows(label_sources, course.spellings), max_minutes)
             workspace.begin(course.key(), overwrite=overwrite)
             log.info("Training on %s tuples; %s held out.", f"{len(course.train):,}", f"{len(course.dev):,}")
         ranks.total(0)  # the others wait until stale snapshots are gone
@@ -93,6 +103,9 @@ def train(
             dev_tuples=len(course.dev),
             relations=len(layout.relations),
         )
+        if material:
+            made = add_critic(material, workspace, chosen, str(ranks.device), deadline=end, progress=progress)
+            summary = replace(summary, critic=made)
         if ranks.leads:
             layout.write(workspace.draft)
             names = [Path(source).name if isinstance(source, str | Path) else "a list" for source in sources]
@@ -101,8 +114,3 @@ def train(
             workspace.publish()
         ranks.total(0)
     return summary
-
-
-def _sources(seeds: Any) -> list[Seed]:
-    items: list[Any] = [seeds] if isinstance(seeds, str | Path) else list(seeds)
-    return items if all(isinstance(item, str | Path) for item in items) else [items]

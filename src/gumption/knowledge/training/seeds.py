@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from gumption.errors import GumptionError
 from gumption.graph.readers import read_triples
@@ -31,19 +32,31 @@ class Spellings:
         return name if name in self._known else self._names.setdefault(fold(name), name)
 
 
-def read_seeds(seeds: Sequence[Seed], spellings: Spellings) -> list[Triple]:
-    """Every tuple that is not labelled false."""
-    triples, false = [], 0
+def listed(seeds: Any) -> list[Seed]:
+    """A file, several files or a list of tuples, as a list of seeds."""
+    items: list[Any] = [seeds] if isinstance(seeds, str | Path) else list(seeds or ())
+    return items if all(isinstance(item, str | Path) for item in items) else [items]
+
+
+def files_of(seeds: Iterable[Seed | None]) -> list[Path]:
+    return [Path(seed) for seed in seeds if isinstance(seed, str | Path)]
+
+
+def read_rows(seeds: Sequence[Seed], spellings: Spellings) -> list[Triple]:
+    triples = []
     for seed in seeds:
         for row in read_triples(seed) if isinstance(seed, str | Path) else seed:
             triple = row if isinstance(row, Triple) else _triple(row)
-            if triple.label is False:
-                false += 1
-            else:
-                name = spellings(triple.relation)
-                triples.append(triple if name == triple.relation else replace(triple, relation=name))
-    if false:
-        log.warning("Left out %d tuple(s) that are labelled false.", false)
+            name = spellings(triple.relation)
+            triples.append(triple if name == triple.relation else replace(triple, relation=name))
+    return triples
+
+
+def true_rows(rows: Sequence[Triple], seeds: Sequence[Seed]) -> list[Triple]:
+    """Every tuple that is not labelled false."""
+    triples = [row for row in rows if row.label is not False]
+    if false := len(rows) - len(triples):
+        log.warning("The knowledge model leaves out %d tuple(s) that are labelled false.", false)
     if not triples:
         named = ", ".join(str(seed) for seed in seeds if isinstance(seed, str | Path))
         raise GumptionError(f"There are no tuples in {named or 'the seed'}.")
