@@ -11,6 +11,7 @@ Status = Literal["kept", "unjudged", "rejected"]
 ColumnType = Literal["text", "integer", "real", "boolean"]
 
 ORIGINS: tuple[Origin, ...] = ("seed", "stated", "new_edge", "new_node")  # a file stores the position
+AS_EVENT = "AsEvent"  # ties an object, "to go home", to the subject that it became: "PersonX goes home"
 ROLES = ("subject", "relation", "object")
 COLUMNS: dict[str, ColumnType] = {
     "plausibility": "real",
@@ -73,10 +74,14 @@ class Kind:
 
     def record(self, edge: Edge) -> dict[str, Any]:
         """A line of `gumption query --json`."""
-        record = dict(zip(self.roles, (edge.subject, edge.relation, edge.object), strict=True))
-        for name in self.columns:
-            record[name] = getattr(edge, name) if name in COLUMNS else edge.extras.get(name)
-        return record
+        return dict(zip(self.roles, (edge.subject, edge.relation, edge.object), strict=True)) | self.scores(
+            edge
+        )
+
+    def scores(self, edge: Edge) -> dict[str, Any]:
+        return {
+            name: getattr(edge, name) if name in COLUMNS else edge.extras.get(name) for name in self.columns
+        }
 
 
 KNOWLEDGE = Kind()

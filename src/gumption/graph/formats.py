@@ -9,18 +9,34 @@ from itertools import islice
 from typing import Any
 
 from gumption.errors import GumptionError
+from gumption.graph.edges import ROLES
 from gumption.graph.nodes import label_text, node_language, node_text, relation_name
 from gumption.tables import Table, cell_text, fold_name
 from gumption.tables.jsonl import parse_json
+from gumption.tables.writing import unguarded
 
 Cells = dict[str, Any]
-Fields = tuple[Any, Any, Any, Any, Any]  # subject, relation, object, weight, label
+# Subject, relation, object, weight and label; then the cells that hold its scores, if it has any.
+Fields = tuple[Any, Any, Any, Any, Any, Cells | None]
 Parser = Callable[[Cells], Iterable[Fields]]
 
 # Column names, the most telling first.
-SUBJECT = ("subject", "head", "node1", "head event", "event", "subj", "source", "start", "from", "s", "h")
+SUBJECT = (
+    "subject",
+    "head",
+    "node1",
+    "head event",
+    "event",
+    "subj",
+    "source",
+    "start",
+    "from",
+    "s",
+    "h",
+    "topic",
+)
 RELATION = ("relation", "predicate", "relationship", "rel", "pred", "edge", "property", "p", "r")
-OBJECT = ("object", "tail", "tails", "node2", "tail event", "obj", "target", "end", "to", "o", "t")
+OBJECT = ("object", "tail", "tails", "node2", "tail event", "obj", "target", "end", "to", "o", "t", "vehicle")
 LABELS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 ATOMIC_RELATIONS = ("oEffect", "oReact", "oWant", "xAttr", "xEffect", "xIntent", "xNeed", "xReact", "xWant")
@@ -71,17 +87,16 @@ def _triples(table: Table, language: str) -> Parser:
         return _by_position(table, "1", "2", "3")
     subject, relation, object_ = (_column(table, *names) for names in (SUBJECT, RELATION, OBJECT))
     weight, label = table.find("weight", "score", "confidence"), table.find("label")
+    scored = _is_scored(table)
+    guarded = scored and table.format in ("csv", "tsv")
 
     def parse(cells: Cells) -> Iterable[Fields]:
-        objects = cells.get(object_)
-        for each in objects if isinstance(objects, list) and objects else [objects]:
-            yield (
-                cells.get(subject),
-                cells.get(relation),
-                each,
-                _optional(cells, weight),
-                _optional(cells, label),
-            )
+        if guarded:
+            cells = {name: unguarded(cell) for name, cell in cells.items()}
+        rest = (weight and cells.get(weight), label and cells.get(label), cells if scored else None)
+        if isinstance(objects := cells.get(object_), list) and objects:
+            return [(cells.get(subject), cells.get(relation), each, *rest) for each in objects]
+        return [(cells.get(subject), cells.get(relation), objects, *rest)]
 
     return parse
 
@@ -98,9 +113,11 @@ def _by_position(table: Table, subject: str, relation: str, object_: str) -> Par
         )
     if len(table.columns) == 4 and _are_labels(cell_text(row.cells.get("4")).strip() for row in table.rows()):
         return lambda cells: [
-            (cells.get(subject), cells.get(relation), cells.get(object_), None, cells.get("4"))
+            (cells.get(subject), cells.get(relation), cells.get(object_), None, cells.get("4"), None)
         ]
-    return lambda cells: [(cells.get(subject), cells.get(relation), cells.get(object_), cells.get("4"), None)]
+    return lambda cells: [
+        (cells.get(subject), cells.get(relation), cells.get(object_), cells.get("4"), None, None)
+    ]
 
 
 def _are_labels(values: Iterable[str]) -> bool:
@@ -127,7 +144,7 @@ def _atomic(table: Table, language: str) -> Parser:
                 objects = parse_json(objects)
             if not isinstance(objects, list):
                 raise ValueError(f'{column} must be a JSON list, such as ["to rest"]')
-            yield from ((cells.get(event), relation, each, None, None) for each in objects)
+            yield from ((cells.get(event), relation, each, None, None, None) for each in objects)
 
     return parse
 
@@ -141,7 +158,7 @@ def _atomic2020(table: Table, language: str) -> Parser:
         subject, mark, relation = cell_text(cells.get("1")).rpartition("@@")
         if not mark:
             raise ValueError("expected 'subject @@ relation' in the first column")
-        return [(subject, relation, each, None, None) for each in cell_text(cells.get("2")).split("|")]
+        return [(subject, relation, each, None, None, None) for each in cell_text(cells.get("2")).split("|")]
 
     return parse
 
@@ -155,7 +172,10 @@ def _conceptnet5(table: Table, language: str) -> Parser:
             raise OtherLanguage
         if not isinstance(parsed := parse_json(details), dict):
             raise ValueError("the fifth column must be a JSON object")
-        return [(node_text(start), relation_name(relation), node_text(end), parsed.get("weight"), None)]
+        if isinstance(own := parsed.get("gumption"), dict):
+            subject, name, object_, weight, label = map(own.get, (*ROLES, "weight", "label"))
+            return [(subject, name, object_, weight, label, own)]
+        return [(node_text(start), relation_name(relation), node_text(end), parsed.get("weight"), None, None)]
 
     return parse
 
@@ -166,6 +186,7 @@ def _kgtk(table: Table, language: str) -> Parser:
         (_column(table, node), table.find(f"{node};label", f"{node} label")) for node in ("node1", "node2")
     ]
     relation, weight = _column(table, *RELATION, "label"), table.find("weight")
+    scored = _is_scored(table)
 
     def text(cells: Cells, column: str, label_column: str | None) -> str:
         node = cell_text(cells.get(column)).strip()
@@ -176,9 +197,19 @@ def _kgtk(table: Table, language: str) -> Parser:
     def parse(cells: Cells) -> Iterable[Fields]:
         subject, object_ = (text(cells, *end) for end in ends)
         name = relation_name(cell_text(cells.get(relation)).strip())
-        return [(subject, name, object_, _optional(cells, weight), None)]
+        if not scored:
+            return [(subject, name, object_, _optional(cells, weight), None, None)]
+        name = label_text(cell_text(cells.get("label;label"))) or name
+        own = cells | {"model": label_text(cell_text(cells.get("model")))}
+        return [(subject, name, object_, _optional(cells, weight), cells.get("judgement"), own)]
 
     return parse
+
+
+def _is_scored(table: Table) -> bool:
+    """Whether `export` or `score` wrote it. Other tables may use these names for anything."""
+    names = set(table.columns)
+    return "plausibility" in names and not names.isdisjoint(("status", "log_probability", "typicality_pair"))
 
 
 def _column(table: Table, *names: str) -> str:

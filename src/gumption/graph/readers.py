@@ -4,13 +4,15 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gumption.errors import GumptionError
-from gumption.graph.formats import LAYOUTS, OtherLanguage, is_header, parse_label, recognise
-from gumption.graph.triples import Triple
+from gumption.graph.database import check_format, is_database, reading
+from gumption.graph.edges import AS_EVENT, ORIGINS, Edge, Status
+from gumption.graph.formats import LAYOUTS, Cells, OtherLanguage, is_header, parse_label, recognise
+from gumption.graph.selection import Selection
+from gumption.graph.triples import Row, Triple
 from gumption.tables import cell_text, open_table
 
 logger = logging.getLogger(__name__)
@@ -21,7 +23,26 @@ def read_triples(path: str | Path, *, format: str | None = None, language: str =
 
     `format` names a layout in `LAYOUTS`; without it the content decides. `language` picks the edges of
     ConceptNet 5 and KGTK files. Whatever is left out is counted in one warning at the end.
+    A knowledge base, or an export of one, gives an `Edge` for all but those that it rejects.
     """
+    for triple in read_edges(path, format=format, language=language):
+        if not isinstance(triple, Edge) or (triple.status != "rejected" and triple.relation != AS_EVENT):
+            yield triple
+
+
+def read_edges(path: str | Path, *, format: str | None = None, language: str = "en") -> Iterator[Triple]:
+    """As `read_triples`, but with every edge of a knowledge base."""
+    for row in read_rows(path, format=format, language=language):
+        yield row if isinstance(row, Edge) else Triple(*row)
+
+
+def read_rows(path: str | Path, *, format: str | None = None, language: str = "en") -> Iterator[Row | Edge]:
+    """As `read_edges`, but a plain triple is a tuple of its fields, which is quicker to make."""
+    if is_database(path):
+        check_format(path := Path(path))
+        with reading(path) as database:
+            yield from Selection(database, rejected=True).all()
+        return
     if format is not None and format not in LAYOUTS:
         raise GumptionError(f"unknown graph format {format!r}; choose from {', '.join(LAYOUTS)}")
     skipped: Counter[str] = Counter()
@@ -42,21 +63,21 @@ def read_triples(path: str | Path, *, format: str | None = None, language: str =
                 skip("repeating the header", row.line)
                 continue
             try:
-                for subject, relation, object_, weight, label in parse(row.cells):
-                    triple = Triple(
-                        _text(subject, "subject"),
-                        _text(relation, "relation"),
-                        _text(object_, "object"),
-                        None if weight is None else _weight(weight),
+                for subject, relation, object_, weight, label, scores in parse(row.cells):
+                    fields = (
+                        subject.strip() if type(subject) is str else _text(subject, "subject"),
+                        relation.strip() if type(relation) is str else _text(relation, "relation"),
+                        object_.strip() if type(object_) is str else _text(object_, "object"),
+                        None if weight is None else _number(weight, "weight"),
                         None if label is None else _label(label),
                         row.line,
                     )
-                    if not triple.subject or not triple.relation:
-                        raise ValueError(f"the {'relation' if triple.subject else 'subject'} is empty")
-                    if triple.object:
-                        yield triple
-                    else:
+                    if not fields[0] or not fields[1]:
+                        raise ValueError(f"the {'relation' if fields[0] else 'subject'} is empty")
+                    if not fields[2]:
                         skip("with an empty object", row.line)
+                    else:
+                        yield fields if scores is None else _scored(fields, scores)
             except OtherLanguage:
                 skip(f"not wholly in the language {language!r}", row.line)
             except ValueError as error:
@@ -66,21 +87,40 @@ def read_triples(path: str | Path, *, format: str | None = None, language: str =
         logger.warning("%s: skipped %s", table.name, " and ".join(counts))
 
 
+def _scored(fields: Row, cells: Cells) -> Edge:
+    plausibility, probability = (_number(cells.get(name), name) for name in ("plausibility", "probability"))
+    if any(value is not None and not 0 <= value <= 1 for value in (plausibility, probability)):
+        raise ValueError("plausibility and probability must be from 0 to 1")
+    hop, model = _number(cells.get("hop"), "hop"), cell_text(cells.get("model")) or None
+    if hop is not None and not 0 <= hop < 2**31:
+        raise ValueError(f"the hop must be a small whole number, not {hop}")
+    origin = cells.get("origin") or ("seed" if plausibility is None else "stated")
+    if origin not in ORIGINS:
+        raise ValueError(f"the origin must be one of {', '.join(ORIGINS)}, not {origin!r:.40}")
+    status: Status = "rejected" if cells.get("status") == "rejected" else "kept"
+    if status == "kept" and origin.startswith("new") and plausibility is None and fields[4] is None:
+        status = "unjudged"
+    return Edge(
+        *fields, origin=origin, plausibility=plausibility, probability=probability,
+        hop=None if hop is None else int(hop), model=model, status=status,
+    )  # fmt: skip
+
+
 def _text(value: Any, role: str) -> str:
-    if isinstance(value, str):
-        return value.strip()
     if value is None or isinstance(value, list | dict | bytes):
         raise ValueError(f"the {role} is {'missing' if value is None else 'not text'}")
     return cell_text(value)
 
 
-def _weight(value: Any) -> float | None:
-    if not (text := cell_text(value).strip()):
+def _number(value: Any, role: str) -> float | None:
+    if not (text := value.strip() if isinstance(value, str) else cell_text(value)):
         return None
-    with suppress(ValueError):
-        if math.isfinite(weight := float(text)):
-            return weight
-    raise ValueError(f"the weight must be a number such as 1.5, not {text[:40]!r}")
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f"the {role} must be a number such as 1.5, not {text[:40]!r}")
 
 
 def _label(value: Any) -> bool | None:

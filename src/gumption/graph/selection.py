@@ -15,6 +15,10 @@ from gumption.graph.writer import checked_threshold
 Key = tuple[int, int, int]  # the ids of an edge's subject, relation and object
 Ids = Collection[int] | None  # None stands for any
 MAX_WORDS = 64  # in one search
+_COLUMNS = """
+    (SELECT text FROM phrases WHERE id = subject), (SELECT text FROM relations WHERE id = relation),
+    (SELECT text FROM phrases WHERE id = object), (SELECT text FROM models WHERE id = model),
+    weight, label, origin, plausibility, probability, hop, strength"""
 _RANKED = 1000  # matching phrases that are put in order at a time
 
 
@@ -38,14 +42,7 @@ class Selection:
             self.ranges.append("strength BETWEEN {} AND {}".format(*UNJUDGED))
         self.condition = f"({' OR '.join(f'+{each}' for each in self.ranges)})"
         self._extras = self.kind.extras
-        self._columns = ", ".join(
-            (
-                "(SELECT text FROM phrases WHERE id = subject), (SELECT text FROM relations WHERE id = relation)",
-                "(SELECT text FROM phrases WHERE id = object), (SELECT text FROM models WHERE id = model)",
-                "weight, label, origin, plausibility, probability, hop, strength",
-                *(f'"{name}"' for name in self._extras),
-            )
-        )
+        self._columns = _COLUMNS + "".join(f', "{name}"' for name in self._extras)
 
     def all(self) -> Iterator[Edge]:
         """Subject by subject, in the order that they were added."""
@@ -72,7 +69,8 @@ class Selection:
         for span in self.ranges:
             rows = self.database.execute(
                 f"SELECT subject, relation, object, strength FROM edges WHERE {' AND '.join(terms)} "
-                f"AND {strength}{span} ORDER BY {strength}strength DESC LIMIT {-1 if limit is None else limit}"
+                f"AND {strength}{span} ORDER BY {strength}strength DESC LIMIT ?",
+                (-1 if limit is None else limit,),
             )
             for row in rows:
                 limit = limit and limit - 1
@@ -140,3 +138,10 @@ class Selection:
         if strength >= self.threshold:
             return "kept"
         return "unjudged" if UNJUDGED[0] <= strength <= UNJUDGED[1] else "rejected"
+
+
+def check_range(**options: tuple[int, int, int]) -> None:
+    """Each option is (its value, the least, the most)."""
+    for name, (value, least, most) in options.items():
+        if not isinstance(value, int) or not least <= value <= most:
+            raise GumptionError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")

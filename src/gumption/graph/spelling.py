@@ -10,7 +10,8 @@ import unicodedata
 import zlib
 from functools import lru_cache
 
-from gumption.text.lexicon import listed, look_up
+from gumption.text.grammar import irregular_plurals
+from gumption.text.lexicon import look_up
 
 _WORD = re.compile(r"[^\W_]+")
 _ROUGH_IGNORED = frozenset(("a", "an", "the", "to", "some"))
@@ -46,7 +47,7 @@ def find_nodes(database: sqlite3.Connection, phrase: str) -> dict[int, str]:
     """The stored spellings of `phrase` by their ids, oldest first."""
     key = node_key(phrase := storable(phrase))
     start, space, last = key.rpartition(" ")
-    spellings = (phrase, key, *(start + space + plural for plural in _irregular_plurals().get(last, ())))
+    spellings = {phrase, key, start + space + irregular_plurals().get(last, last)}
     keys = ",".join(str(rough_key(spelling)) for spelling in spellings)
     found = database.execute(f"SELECT id, text FROM phrases WHERE key IN ({keys}) ORDER BY id")
     return {number: text for number, text in found if text == phrase or node_key(text) == key}
@@ -60,12 +61,3 @@ def find_relations(database: sqlite3.Connection, name: str) -> list[int]:
 def storable(text: str) -> str:
     """Half a surrogate pair, which JSON and command lines allow and UTF-8 does not, as its escape."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
-
-@lru_cache(maxsize=1)
-def _irregular_plurals() -> dict[str, list[str]]:
-    plurals: dict[str, list[str]] = {}
-    for pair in sorted(listed("irregular_noun")):
-        plural, singular = pair.split(":")
-        plurals.setdefault(singular, []).append(plural)
-    return plurals

@@ -1,20 +1,26 @@
 """A knowledge base: one SQLite file of scored edges."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from gumption.errors import GumptionError
+from gumption.graph.building import Operation, combine, import_graphs
 from gumption.graph.database import check_format, read_kind, read_meta, reading
 from gumption.graph.edges import Edge, Evidence, Kind
+from gumption.graph.exports import export
 from gumption.graph.files import edit_graph
-from gumption.graph.selection import Selection
+from gumption.graph.report import Summary, summarise
+from gumption.graph.selection import Selection, check_range
 from gumption.graph.spelling import find_nodes, find_relations, relation_key, rough_key, storable
 from gumption.graph.triples import Triple
+from gumption.graph.walks import Route, best_paths, neighbourhood
+
+Source = str | PathLike[str]  # a graph file of any format, or a Graph
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,21 @@ class Graph:
         with reading(path) as database:
             return cls(path.absolute(), read_kind(database))
 
+    @classmethod
+    def create(
+        cls,
+        path: str | Path,
+        *sources: Source,
+        format: str | None = None,
+        language: str = "en",
+        overwrite: bool = False,
+        progress: Callable[[int], None] | None = None,
+    ) -> Self:
+        """Import graph files into a new knowledge base. `progress` is told how many rows have been read."""
+        files, output = list(map(Path, sources)), Path(path)
+        import_graphs(files, output, format=format, language=language, overwrite=overwrite, progress=progress)
+        return cls.open(path)
+
     def __enter__(self) -> Self:
         return self
 
@@ -47,6 +68,9 @@ class Graph:
         with self._selecting() as selection:
             query = f"SELECT count(*) FROM edges WHERE {selection.condition}"
             return int(selection.database.execute(query).fetchone()[0])
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     def connect(self) -> AbstractContextManager[sqlite3.Connection]:
         """A read-only connection for SQL of your own."""
@@ -96,9 +120,7 @@ class Graph:
         `search` wants its words in the subject or in the object. With nothing to match, all edges
         come in the order of the file.
         """
-        if limit is not None and (not isinstance(limit, int) or limit < 0):
-            raise GumptionError(f"limit must be a whole number, not {limit!r}")
-        limit = limit and min(limit, 2**62)
+        check_range(limit=(limit or 0, 0, 10**12))
         with self._selecting(min_plausibility, rejected) as selection:
             database = selection.database
             ends = [None if text is None else find_nodes(database, text) for text in (subject, object)]
@@ -110,6 +132,67 @@ class Graph:
             else:
                 found = selection.edges(key for key, _ in selection.best(*parts, limit))
             yield from islice(found, limit)
+
+    def neighbors(
+        self,
+        node: str,
+        *,
+        hops: int = 1,
+        limit: int = 100,
+        min_plausibility: float | None = None,
+        rejected: bool = False,
+    ) -> list[Edge]:
+        """The best edges within `hops` of a node, in either direction, nearest first."""
+        check_range(hops=(hops, 1, 6), limit=(limit, 0, 100_000))
+        with self._selecting(min_plausibility, rejected) as selection:
+            return neighbourhood(selection, find_nodes(selection.database, node), hops, limit)
+
+    def paths(
+        self,
+        start: str,
+        end: str,
+        *,
+        k: int = 3,
+        max_edges: int = 4,
+        directed: bool = False,
+        min_plausibility: float | None = None,
+    ) -> list[Route]:
+        """The `k` most plausible paths. Unless `directed`, they may cross an edge from object to subject."""
+        check_range(k=(k, 1, 100), max_edges=(max_edges, 1, 8))
+        with self._selecting(min_plausibility) as selection:
+            starts, ends = (find_nodes(selection.database, node) for node in (start, end))
+            return best_paths(selection, starts, ends, k, max_edges, directed)
+
+    def spellings(self, node: str) -> list[str]:
+        """The ways in which the file writes a node, if it has it."""
+        with self.connect() as database:
+            return list(find_nodes(database, node).values())
+
+    def summary(self) -> Summary:
+        with self._selecting() as selection:
+            return summarise(selection)
+
+    def export(
+        self,
+        path: str | Path,
+        *,
+        format: str | None = None,
+        min_plausibility: float | None = None,
+        rejected: bool = False,
+        overwrite: bool = False,
+    ) -> int:
+        """Write the edges in the format that the extension or `format` names. Return how many there were."""
+        edges = self.edges(min_plausibility=min_plausibility, rejected=rejected)
+        return export(edges, path, kind=self.kind, format=format, inputs=[self.path], overwrite=overwrite)
+
+    def union(self, *others: Source, output: str | Path, overwrite: bool = False) -> "Graph":
+        return combine_graphs("union", [self, *others], output, overwrite=overwrite)
+
+    def intersection(self, *others: Source, output: str | Path, overwrite: bool = False) -> "Graph":
+        return combine_graphs("intersection", [self, *others], output, overwrite=overwrite)
+
+    def difference(self, *others: Source, output: str | Path, overwrite: bool = False) -> "Graph":
+        return combine_graphs("difference", [self, *others], output, overwrite=overwrite)
 
     def evidence(self, edge: Triple, *, limit: int | None = None) -> list[Evidence]:
         """The sentences behind an edge, the best supporting first."""
@@ -143,3 +226,11 @@ class Graph:
     ) -> Iterator[Selection]:
         with self.connect() as database:
             yield Selection(database, min_plausibility, rejected)
+
+
+def combine_graphs(
+    operation: Operation, sources: Sequence[Source], output: str | Path, *, overwrite: bool = False
+) -> Graph:
+    """The edges that any source has, that all have, or that only the first has."""
+    combine(operation, list(map(Path, sources)), Path(output), overwrite=overwrite)
+    return Graph.open(output)

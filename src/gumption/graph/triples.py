@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+Row = tuple[str, str, str, float | None, bool | None, int]  # the fields of a Triple
+
 
 @dataclass(frozen=True, slots=True)
 class Triple:

@@ -11,11 +11,12 @@ from gumption.errors import GumptionError
 from gumption.graph.database import INDEXES, read_kind, read_meta
 from gumption.graph.edges import ORIGINS, ROLES, Edge
 from gumption.graph.spelling import relation_key, rough_key, storable
-from gumption.graph.triples import Triple
+from gumption.graph.triples import Row, Triple
 
 BATCH = 2000  # rows in one statement; SQLite takes 32,766 values
 CACHE_BYTES = 520_000_000  # for the ids of phrases; the rest are looked up in the file
 _FIELDS = ("subject", "relation", "object", "weight", "label")
+_EDGE = "subject = ? AND relation = ? AND object = ?"
 _SCORES = ("origin", "plausibility", "probability", "hop", "model")
 # An edge that is given twice keeps its best scores, its earliest origin and its first label.
 _MERGE = {
@@ -41,10 +42,18 @@ class Writer:
         self._forget()
 
     @contextmanager
-    def transaction(self, *, bulk: bool = False) -> Iterator[None]:
-        """Readers see all of these changes or none. `bulk` is quicker when most edges are rewritten."""
+    def transaction(self, *, bulk: bool = False, anew: bool = False) -> Iterator[None]:
+        """Readers see all of these changes or none. `bulk` is quicker when most edges are rewritten.
+
+        `anew` first empties the graph, but for its documents and sentences.
+        """
         self.database.execute("BEGIN IMMEDIATE")
         try:
+            if anew:
+                for table in ("edges", "evidence", "phrases", "relations"):
+                    self.database.execute(f"DELETE FROM {table}")
+                self.database.execute("INSERT INTO search (search) VALUES ('delete-all')")
+                self._forget()
             searchable = self._phrases.count
             for name in INDEXES if bulk else ():
                 if name.startswith("edges") or not searchable:
@@ -78,17 +87,14 @@ class Writer:
     def relation_ids(self, names: Sequence[str]) -> list[int]:
         return self._relations.ids(names)
 
-    def add(self, edges: Iterable[Triple]) -> None:
-        """Add edges. A plain `Triple` is a seed."""
-        self.add_rows(map(self._row, edges))
-
-    def add_rows(self, rows: Iterable[tuple[Any, ...]]) -> None:
-        """Add (subject, relation, object, weight, label), then in all rows or in none `_SCORES` and extras."""
-        rows = iter(rows)
-        while batch := list(islice(rows, BATCH)):
-            values: dict[str, Sequence[Any]] = dict(
-                zip((*_FIELDS, *_SCORES, *self.kind.extras), zip(*batch, strict=True), strict=False)
-            )
+    def add(self, edges: Iterable[Triple | Row]) -> None:
+        """Add edges. A plain `Triple`, or a tuple of its fields, is a seed."""
+        edges = iter(edges)
+        while batch := list(islice(edges, BATCH)):
+            plain = set(map(type, batch)) == {tuple}
+            names = _FIELDS if plain else (*_FIELDS, *_SCORES, *self.kind.extras)
+            rows: Iterable[Any] = batch if plain else map(self._row, batch)
+            values: dict[str, Sequence[Any]] = dict(zip(names, zip(*rows, strict=True), strict=False))
             ends = self.phrase_ids(list(chain(*zip(values["subject"], values["object"], strict=True))))
             values |= {"subject": ends[::2], "object": ends[1::2]}
             values["relation"] = self.relation_ids(values["relation"])
@@ -98,17 +104,19 @@ class Writer:
             self.add_columns({name: each for name, each in values.items() if each.count(None) < len(batch)})
 
     def add_columns(self, columns: Mapping[str, Sequence[Any]]) -> None:
-        """Add edges as the table has them: ids for the three parts and the model, a position for the origin."""
+        """Add edges as the table has them: ids for the parts and the model, a position for the origin."""
         changed = [name for name in columns if name not in ROLES]
         merged = {name: _MERGE.get(name, f"excluded.{name}") for name in (*changed, "origin")}
         conflict = ", ".join(f"{name} = {value}" for name, value in merged.items())
-        _insert(self.database, "edges", columns, f"ON CONFLICT DO UPDATE SET {conflict}")
+        insert(self.database, "edges", columns, f"ON CONFLICT DO UPDATE SET {conflict}")
 
     def label(self, edge: Triple, label: bool | None) -> bool:
-        """Accept or reject an edge whatever its scores, or with None leave it to them. False if it is absent."""
-        query = "UPDATE edges SET label = ? WHERE subject = ? AND relation = ? AND object = ?"
-        ids = self._phrases.find(edge.subject), self._relations.find(edge.relation)
-        return bool(self.database.execute(query, (label, *ids, self._phrases.find(edge.object))).rowcount)
+        """Accept or reject an edge whatever its scores; None undoes that. Return whether it exists."""
+        query = f"UPDATE edges SET label = ? WHERE {_EDGE}"
+        return bool(self.database.execute(query, (label, *self._key(edge))).rowcount)
+
+    def has(self, edge: Triple) -> bool:
+        return bool(self.database.execute(f"SELECT 1 FROM edges WHERE {_EDGE}", self._key(edge)).fetchone())
 
     def add_document(self, name: str, digest: str | None = None) -> int:
         """`digest` stands for the content, so that a job can tell what it has read already."""
@@ -126,7 +134,15 @@ class Writer:
             row = (subject, *self.relation_ids((edge.relation,)), object_, sentence, score)
             self.database.execute("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)", row)
 
-    def _row(self, edge: Triple) -> tuple[Any, ...]:
+    def _key(self, edge: Triple) -> tuple[int | None, ...]:
+        return (
+            self._phrases.find(edge.subject),
+            self._relations.find(edge.relation),
+            self._phrases.find(edge.object),
+        )
+
+    def _row(self, edge: Triple | Row) -> tuple[Any, ...]:
+        edge = Triple(*edge) if isinstance(edge, tuple) else edge
         given = (edge.subject, edge.relation, edge.object, edge.weight, edge.label)
         if not isinstance(edge, Edge):
             return (*given, 0, *[None] * (len(_SCORES) - 1 + len(self.kind.extras)))
@@ -152,6 +168,8 @@ class _Names:
         self._room = CACHE_BYTES
 
     def find(self, text: str) -> int | None:
+        if text in self._cache or len(self._cache) == self.count:
+            return self._cache.get(text)
         query = f"SELECT max(id) FROM {self._table} WHERE key = ? AND text = ?"
         text = storable(text)
         found: int | None = self._database.execute(query, (self._key(text), text)).fetchone()[0]
@@ -172,7 +190,7 @@ class _Names:
             texts = [text for text in texts if text not in found]
         for start in range(0, len(texts), BATCH):
             stored = list(map(storable, texts[start : start + BATCH]))
-            _insert(self._database, self._table, {"text": stored, "key": list(map(self._key, stored))})
+            insert(self._database, self._table, {"text": stored, "key": list(map(self._key, stored))})
         found.update(zip(texts, range(self.count + 1, self.count + 1 + len(texts)), strict=True))
         self.count += len(texts)
         if self._room > 0:
@@ -193,7 +211,7 @@ def _index(database: sqlite3.Connection, name: str) -> None:
     database.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {INDEXES[name]}")
 
 
-def _insert(database: sqlite3.Connection, table: str, values: Mapping[str, Any], conflict: str = "") -> None:
+def insert(database: sqlite3.Connection, table: str, values: Mapping[str, Any], conflict: str = "") -> None:
     """Many rows in one statement, which is about three times as quick as `executemany`."""
     rows = list(zip(*values.values(), strict=True))
     step = 200  # few distinct statements, so that SQLite has them compiled already

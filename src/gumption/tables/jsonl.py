@@ -62,7 +62,9 @@ def cell_text(value: Any) -> str:
     """A cell as text: nothing for a missing value, JSON for numbers and nested values."""
     if isinstance(value, str):
         return value
-    if value is None or isinstance(value, int | float | list | tuple | dict):
+    if value is None:
+        return ""
+    if isinstance(value, int | float | list | tuple | dict):
         text = to_json(value)
         return "" if text == "null" else text
     return _foreign_text(value)

@@ -2,8 +2,9 @@
 
 import csv
 import gzip
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -12,6 +13,7 @@ from gumption.tables.jsonl import cell_text, to_json
 from gumption.tables.table import EXTENSIONS, Format, extension
 
 Cells = Mapping[str, Any]
+_FORMULA = re.compile(r"'*\s*[=+@-]")  # with its own apostrophes, so that adding one can be undone
 
 
 def output_format(path: str | Path) -> Format:
@@ -30,19 +32,19 @@ def write_table(
     *,
     generated: Collection[str] = (),
     schema: Any = None,
+    kind: Format | None = None,
 ) -> None:
-    """Write rows to `stream` in the format of `path`, gzipped if that ends in `.gz`.
+    """Write rows to `stream` in the format of `path`, or of `kind`; gzipped if `path` ends in `.gz`.
 
     In CSV and TSV, text in the `generated` columns is kept from running as a spreadsheet formula; all other
     cells are the user's own and stay as they are. `schema` gives Parquet its types (else text).
     """
-    kind = output_format(path)
-    packed = str(path).lower().endswith(".gz")
-    with gzip.GzipFile("", "wb", 6, stream, mtime=0) if packed else nullcontext(stream) as target:
+    kind = kind or output_format(path)
+    with packed(stream, path) as target:
         if kind == "parquet":
             from gumption.tables.parquet import write_parquet
 
-            write_parquet(cast(IO[bytes], target), columns, rows, schema)
+            write_parquet(target, columns, rows, schema)
             return
         lines: Iterator[str]
         if kind == "jsonl":
@@ -51,8 +53,19 @@ def write_table(
             lines = _text_lines(path, columns, rows)
         else:
             lines = _delimited_lines("," if kind == "csv" else "\t", columns, rows, generated)
-        for line in lines:  # half a surrogate pair, which JSON allows, is written as JSON's escape for it
-            target.write(f"{line}\n".encode(errors="backslashreplace"))
+        write_lines(target, lines)
+
+
+def packed(stream: IO[bytes], path: str | Path) -> AbstractContextManager[IO[bytes]]:
+    """`stream`, through gzip if `path` ends in `.gz`."""
+    if str(path).lower().endswith(".gz"):
+        return cast(IO[bytes], gzip.GzipFile("", "wb", 6, stream, mtime=0))
+    return nullcontext(stream)
+
+
+def write_lines(stream: IO[bytes], lines: Iterable[str]) -> None:
+    for line in lines:  # half a surrogate pair, which JSON allows, is written as JSON's escape for it
+        stream.write(f"{line}\n".encode(errors="backslashreplace"))
 
 
 def _text_lines(path: str | Path, columns: Sequence[str], rows: Iterable[Cells]) -> Iterator[str]:
@@ -84,5 +97,9 @@ def _delimited_lines(
 
 
 def _inert(value: Any) -> Any:
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def unguarded(value: Any) -> Any:
+    """A cell of a `generated` column as it was before it was written."""
+    return value[1:] if isinstance(value, str) and value[:1] == "'" and _FORMULA.match(value) else value
