@@ -58,12 +58,11 @@ def grow(
         settings = {"job": "grow", "rules": RULES, "seeds": digest, **stage.settings, "hops": hops}
         if hops > 1:  # only then do these decide what is asked
             settings |= {"min_plausibility": threshold, "budget": budget}
-        name = f"{model.name}@{hashlib.sha256(model.fingerprint.encode()).hexdigest()[:8]}"
         inputs = [Path(seed)] if isinstance(seed, str | PathLike) else []
         with run_job(output, settings, kind=GROWN, inputs=inputs, overwrite=overwrite) as writer:
             with writer.transaction():
                 writer.set_threshold(threshold)
-            agenda = Agenda(writer, model=name, hops=hops, threshold=threshold)
+            agenda = Agenda(writer, model=model_name(model), hops=hops, threshold=threshold)
             agenda.plant(seeds)
             _ask(agenda, stage, hops, budget, progress or (lambda done, total: None))
     summary = Graph.open(output).summary()
@@ -74,6 +73,11 @@ def grow(
             f"{summary.unjudged:,}",
         )
     return summary
+
+
+def model_name(model: Grower) -> str:
+    """What an edge records of the model that made it."""
+    return f"{model.name}@{hashlib.sha256(model.fingerprint.encode()).hexdigest()[:8]}"
 
 
 def _ask(agenda: Agenda, stage: Stage, hops: int, budget: int, progress: Progress) -> None:
