@@ -1,0 +1,1 @@
+"""Measure explain, suggest and polish on labelled tables, and fit their weights."""

@@ -1,0 +1,1 @@
+"""Simile knowledge bases: building, statistics and look-up."""

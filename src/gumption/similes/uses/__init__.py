@@ -1,0 +1,1 @@
+"""Explain, suggest and polish."""
