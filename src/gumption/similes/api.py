@@ -1,6 +1,5 @@
 """A simile knowledge base in use: explain, suggest and polish."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from gumption.errors import GumptionError
 from gumption.graph.edges import Evidence
 from gumption.graph.spelling import node_key, storable
 from gumption.graph.store import Graph
+from gumption.knowledge.model import KnowledgeModel
 from gumption.knowledge.wording import tidy
 from gumption.lm.loading import Precision, choose_device, is_exact
 from gumption.similes.base import packed
@@ -34,6 +34,7 @@ from gumption.similes.uses.records import (
     Suggestion,
 )
 from gumption.similes.uses.suggest import Request, Suggester, request_for
+from gumption.tables.notebook import Results
 
 MOST_CHARACTERS, MOST_ANSWERS = 20_000, 100
 _BATCH = 64  # texts whose evidence is held at once
@@ -49,7 +50,6 @@ class Similes:
     def __init__(self, base: Base, live: Live, weights: ranking.Ranking) -> None:
         self.base, self.live, self.ranking = base, live, weights
         self.explainer, self.suggester = Explainer(base, live), Suggester(base, live)
-        self._lock = threading.Lock()
 
     @classmethod
     def open(
@@ -58,19 +58,23 @@ class Similes:
         *,
         weights: str | Path | None = None,
         mask: str | Path | None = None,
-        model: str | Path | None = None,
+        model: str | Path | KnowledgeModel | None = None,
         precision: Precision = "exact",
         device: str = "auto",
+        sharing: "Similes | None" = None,
     ) -> Self:
         """The bundled base, a .kb file or a .pack file. The models load when they are first needed.
 
         They run in float32 by default, since rounding them to 8 bits takes longer than a few answers do.
+        With `sharing`, the models are those of another `Similes`.
         """
         is_exact(precision), choose_device(device)  # refuse a mistake now
         path = packed.BUNDLED if path is None else Path(path)
         base = packed.PackedBase(path) if packed.is_packed(path) else StoredBase(Graph.open(path))
         fitted = ranking.Ranking.read(Path(weights or ranking.BUNDLED))
-        return cls(base, Live(mask or ROBERTA_BASE, model, precision, device), fitted)
+        return cls(
+            base, sharing.live if sharing else Live(mask or ROBERTA_BASE, model, precision, device), fitted
+        )
 
     def __len__(self) -> int:
         """The number of triplets."""
@@ -82,7 +86,7 @@ class Similes:
         """The properties that each simile conveys. A text is a sentence or a bare vehicle."""
         texts, explanations = _checked(texts, "Text", k, scoring), []
         for start in range(0, len(texts), _BATCH):
-            with self._lock:
+            with self.live.lock:
                 batch = texts[start : start + _BATCH]
                 asked = [read_simile(tidy(text), self.live) for text in batch]
                 findings = iter(
@@ -90,7 +94,7 @@ class Similes:
                 )
                 for text, each in zip(batch, asked, strict=True):
                     explanations.append(self._explanation(text, each, each and next(findings, None), k))
-        return explanations
+        return Results(explanations)
 
     def suggest(
         self,
@@ -105,9 +109,11 @@ class Similes:
         words = _checked(properties, "Property", k, scoring)
         topic = tidy(_checked([topic], "Topic", k, scoring)[0]) if topic and topic.strip() else None
         requests = [request_for(tidy(word), topic, fresh=fresh) for word in words]
-        with self._lock:
+        with self.live.lock:
             found = [self._vehicles(request, k, scoring) for request in requests]
-        return [Suggestion(word, topic, tuple(vehicles)) for word, vehicles in zip(words, found, strict=True)]
+        return Results(
+            Suggestion(word, topic, tuple(vehicles)) for word, vehicles in zip(words, found, strict=True)
+        )
 
     def polish(
         self,
@@ -124,9 +130,11 @@ class Similes:
             raise GumptionError(f"form must be auto, like or as, not {form!r}.")
         form = "like" if scoring == "paper" and form == "auto" else form
         suggest = partial(self._vehicles, k=k, scoring=scoring)
-        with self._lock:
+        with self.live.lock:
             parser = self.live.finder.parser
-            return [polish(text, parser, suggest, self._stated, form=form, fresh=fresh) for text in texts]
+            return Results(
+                polish(text, parser, suggest, self._stated, form=form, fresh=fresh) for text in texts
+            )
 
     def triplets(
         self, *, vehicle: str | None = None, property: str | None = None, limit: int = 20

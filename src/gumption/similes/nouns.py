@@ -1,24 +1,13 @@
 """The grammar of vehicles: head nouns, articles and number."""
 
-import re
-from functools import cache
-
 from gumption.graph.spelling import node_key
 from gumption.similes.vocabulary import word_list
-from gumption.text.lexicon import listed, look_up
+from gumption.text.grammar import in_number, indefinite, is_mass, is_plural
+from gumption.text.lexicon import look_up
 
 ARTICLES = ("a", "an", "the")
 _MASS = word_list("mass")
 _UNIQUE = frozenset(("sun", "moon", "sky", "sea", "wind", "ocean", "world", "universe", "devil", "dawn"))
-_INVARIANT = frozenset(("deer", "sheep", "fish", "swine", "salmon", "trout", "moose", "cod", "series"))
-_PLAIN_PLURAL = frozenset(("human", "shaman", "talisman", "brother", "penny", "genius", "camera", "hoof"))
-_VOWEL_SOUND = re.compile(
-    r"hour|heir|hones|honou?r|x-|(?!uni[^nmd]|use|usu|ut[eio]|ur[aei]|eu|ewe|onc?e\b)[aeiou]"
-)
-
-
-def article_for(text: str) -> str:
-    return "an" if _VOWEL_SOUND.match(text.lower()) else "a"
 
 
 def is_general(term: str, phrase: str) -> bool:
@@ -43,19 +32,13 @@ def head_of(term: str) -> str:
     return node_key(words[head_place(words)])
 
 
-def is_plural(noun: str) -> bool:
-    entry = look_up(noun := noun.lower())
-    known = entry.share("plural") > entry.share("noun")
-    return known or (entry.tag == "unknown" and noun.endswith("s") and not noun.endswith(("ss", "us", "is")))
-
-
 def phrase_for(term: str) -> str:
     """A term with the article that it most likely takes."""
     words = term.split() or [term]
-    head, first = words[head_place(words)], look_up(words[0]).tag
-    if first in ("det", "poss", "num", "pron") or is_plural(head) or head in _MASS or head.endswith("ness"):
+    head = words[head_place(words)]
+    if look_up(words[0]).tag in ("det", "poss", "num", "pron") or is_plural(head) or _is_stuff(head):
         return term
-    return f"the {term}" if term in _UNIQUE else f"{article_for(term)} {term}"
+    return f"the {term}" if term in _UNIQUE else indefinite(term)
 
 
 def agreeing(phrase: str, *, plural: bool) -> str:
@@ -65,28 +48,11 @@ def agreeing(phrase: str, *, plural: bool) -> str:
         return phrase
     place = head_place(words)
     head, rest = words[place], words[place + 1 :]
-    countable = (
-        look_up(head).share("noun") and head not in _MASS and words[0] not in ("little", "few", "single")
-    )
-    if plural and countable and (not rest or (rest[0] == "of" and len(rest) == 2)):
-        return " ".join([*words[:place], _plural(head), *rest])
-    return " ".join([article_for(words[0]), *words])
+    simple = not rest or (rest[0] == "of" and len(rest) == 2)
+    if plural and simple and look_up(head).share("noun") and not is_mass(head) and words[0] != "single":
+        return " ".join([*words[:place], in_number(head, plural=True), *rest])
+    return indefinite(" ".join(words))
 
 
-def _plural(noun: str) -> str:
-    if noun in _INVARIANT:
-        return noun
-    if noun not in _PLAIN_PLURAL and (irregular := _irregular().get(noun)):
-        return irregular
-    if noun not in _PLAIN_PLURAL and noun.endswith("man"):
-        return f"{noun[:-3]}men"
-    if re.search("[^aeiou]y$", noun):
-        return f"{noun[:-1]}ies"
-    return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) and not noun.endswith("narch") else "s")
-
-
-@cache
-def _irregular() -> dict[str, str]:
-    """Without the Latin and Hebrew plurals that writers seldom use."""
-    pairs = (pair.split(":") for pair in sorted(listed("irregular_noun")))
-    return {one: many for many, one in pairs if not many.endswith(("a", "i", "ae", "im", "x", "ices"))}
+def _is_stuff(noun: str) -> bool:
+    return is_mass(noun) or noun in _MASS

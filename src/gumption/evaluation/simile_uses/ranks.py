@@ -45,6 +45,7 @@ def evaluate_explain(
     path: str | Path,
     *,
     part: Part = "held-out",
+    scorings: Sequence[ScoringName] = _SCORINGS,
     baseline: Mask | None = None,
     progress: Progress = lambda done, total: None,
 ) -> list[Ranks]:
@@ -54,7 +55,7 @@ def evaluate_explain(
     for start in range(0, len(rows), _STEP):
         progress(start, len(rows))
         batch = rows[start : start + _STEP]
-        for scoring in _SCORINGS:
+        for scoring in scorings:
             explained = similes.explain([row.text for row in batch], k=K, scoring=scoring)
             answers.setdefault(scoring, []).extend(
                 [each.text for each in one.properties] for one in explained
@@ -70,13 +71,14 @@ def evaluate_suggest(
     path: str | Path,
     *,
     part: Part = "held-out",
+    scorings: Sequence[ScoringName] = _SCORINGS,
     progress: Progress = lambda done, total: None,
 ) -> list[Ranks]:
     """Any listed vehicle is right, in any number. The stricter figures want the commonest one."""
     rows = read_vehicles(path, part)
-    answers: dict[str, list[list[str]]] = {scoring: [] for scoring in _SCORINGS}
+    answers: dict[str, list[list[str]]] = {scoring: [] for scoring in scorings}
     for done, word in enumerate(rows, 1):
-        for scoring in _SCORINGS:
+        for scoring in scorings:
             (found,) = similes.suggest(word, k=K, scoring=scoring)
             answers[scoring].append([node_key(each.text) for each in found.vehicles])
         progress(done, len(rows))

@@ -1,5 +1,6 @@
 """The models that answer beside a base. Each is loaded when it is first asked."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -57,8 +58,13 @@ class Gaps:
 
 
 class Live:
-    def __init__(self, mask: str | Path, model: str | Path | None, precision: Precision, device: str) -> None:
+    """Callers hold `lock` while they use it."""
+
+    def __init__(
+        self, mask: str | Path, model: str | Path | KnowledgeModel | None, precision: Precision, device: str
+    ) -> None:
         self._mask, self._model, self._precision, self._device = mask, model, precision, device
+        self.lock = threading.Lock()
 
     @cached_property
     def finder(self) -> Finder:
@@ -80,6 +86,8 @@ class Live:
 
     @cached_property
     def model(self) -> KnowledgeModel:
+        if isinstance(self._model, KnowledgeModel):
+            return self._model
         return load(self._model, precision=self._precision, device=self._device)
 
     def knowledge(self, keys: Sequence[str]) -> list[dict[str, float]]:

@@ -11,13 +11,14 @@ from gumption.errors import GumptionError
 from gumption.graph.spelling import node_key
 from gumption.similes.base.records import Base, Triplet, Vehicle
 from gumption.similes.decency import is_decent
-from gumption.similes.nouns import agreeing, is_general, is_plural, phrase_for
+from gumption.similes.nouns import agreeing, is_general, phrase_for
 from gumption.similes.properties.words import FILLERS, adjective_of, spellings
 from gumption.similes.uses.live import Live, Spread
 from gumption.similes.uses.ranking import Candidates, Weights, logarithm
 from gumption.similes.uses.records import Source, Suggested
 from gumption.similes.uses.tally import Tally
 from gumption.similes.vocabulary import word_list
+from gumption.text.grammar import is_plural
 from gumption.text.lexicon import look_up
 
 _ROWS, _RELATED, _RELATED_ROWS = 1000, 4, 200
@@ -52,9 +53,8 @@ def request_for(word: str, topic: str | None, *, fresh: bool = False) -> Request
             fresh=fresh,
         )
     opened = look_up(topic.split()[0].lower()).tag in ("det", "poss", "pron") or topic[0].isupper()
-    plural = is_plural(topic.split()[-1]) or topic.lower() in ("we", "you", "they")
     subject = topic[0].upper() + topic[1:] if opened else f"The {topic}"
-    return Request(word, topic, f"{subject} {'were' if plural else 'was'}", fresh=fresh)
+    return Request(word, topic, f"{subject} {'were' if is_plural(topic) else 'was'}", fresh=fresh)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from gumption.similes.nouns import article_for
 from gumption.similes.uses.slots import Slot
+from gumption.text.grammar import indefinite
 from gumption.text.words import rewrite
 
 Shape = Literal["like", "as", "added"]  # "like ice", "as cold as ice", or "cold, like ice"
@@ -24,7 +24,7 @@ def written(slot: Slot, vehicle: str, shape: Shape) -> str:
     edits = [(slot.place, slot.place, f", {simile}{closing}" if slot.definite else f" {simile}")]
     edits.append((slot.start, len(sentence) - len(following), ""))
     if article := re.search(r"\b([Aa])n? $", sentence[: slot.start]):
-        edits.append((article.start(), article.end() - 1, article[1] + article_for(following)[1:]))
+        edits.append((article.start(), article.end() - 1, article[1] + indefinite(following).split()[0][1:]))
     return _capitalised(rewrite(sentence, edits), sentence)
 
 
