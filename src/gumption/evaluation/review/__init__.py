@@ -1,0 +1,1 @@
+"""Review by people: drawing a study, collecting judgements, and what follows from them."""
