@@ -78,6 +78,7 @@ def _line(edge: "Edge") -> str:
     notes += [
         f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
         for name, value in edge.extras.items()
+        if value is not None and name not in ("document", "start")
     ]
     if edge.label is not None:
         notes.append(f"labelled {str(edge.label).lower()}")

@@ -261,11 +261,12 @@ def _combining(operation: Literal["union", "intersection", "difference"], which:
 
 
 def _open(file: Path) -> "Graph":
+    from gumption.graph.database import UNFINISHED
     from gumption.graph.store import Graph
 
     graph = Graph.open(file)
     if not graph.meta("finished"):
-        log.warning("%s is unfinished: its job is still running, or needs to be run again.", file)
+        log.warning(UNFINISHED, file)
     return graph
 
 

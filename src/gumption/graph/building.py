@@ -80,11 +80,13 @@ def combine(operation: Operation, sources: Sequence[Path], output: Path, *, over
         raise GumptionError(f"{operation} needs at least two graphs")
     kinds, thresholds = zip(*map(_described, sources), strict=True)
     kind, union = kinds[0], operation == "union"
-    if union and (other := next((each for each in kinds if each != KNOWLEDGE), None)):
+    if union and (other := next((each for each in kinds if each.name != KNOWLEDGE.name), None)):
         raise GumptionError(
             f"a {other.name} base has statistics that a union would make wrong; build one from all the input"
         )
-    if kind != KNOWLEDGE:  # without the tables of its own kind, it can only be queried and exported
+    if union and len(set(kinds)) > 1:
+        kind = KNOWLEDGE
+    if kind.name != KNOWLEDGE.name:  # without the tables of its own kind, it can only be queried and exported
         kind = replace(kind, name=f"partial {kind.name.removeprefix('partial ')}")
     with create_graph(output, kind=kind, inputs=sources, overwrite=overwrite) as writer:
         database = writer.database

@@ -18,6 +18,7 @@ from gumption.graph.edges import ColumnType, Kind
 
 FORMAT = 1
 APPLICATION_ID = 0x47554D50  # "GUMP"
+UNFINISHED = "%s is unfinished: its job is still running, or needs to be run again."
 PATIENCE = 30.0  # seconds to wait for another connection's lock
 
 # `strength` orders edges and decides which are kept, with one index for both:
@@ -57,6 +58,7 @@ CREATE VIRTUAL TABLE search USING fts5 (
     text, content = phrases, content_rowid = id, columnsize = 0,
     tokenize = 'porter unicode61 remove_diacritics 2'
 );
+INSERT INTO search (search, rank) VALUES ('automerge', 16);
 """
 INDEXES = {
     "phrases_by_key": "phrases (key)",
@@ -117,6 +119,14 @@ def connect(path: Path, options: str) -> sqlite3.Connection:
     return database
 
 
+def create_index(database: sqlite3.Connection, name: str) -> None:
+    (cache,) = database.execute("PRAGMA cache_size").fetchone()
+    # SQLite sorts in runs of this many KiB. Ones that fit the processor's cache take half the time.
+    database.execute("PRAGMA cache_size = -2000")
+    database.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {INDEXES[name]}")
+    database.execute(f"PRAGMA cache_size = {cache}")
+
+
 def side_files(path: Path) -> list[Path]:
     return [path.with_name(path.name + ending) for ending in ("-wal", "-shm", "-journal")]
 
@@ -140,6 +150,12 @@ def explained(path: Path, action: str) -> Iterator[None]:
 
 def damaged(path: Path, problem: str) -> GumptionError:
     return GumptionError(f"{path} is damaged ({problem}); restore it from a copy or build it again")
+
+
+def check_pages(database: sqlite3.Connection) -> None:
+    """Read the whole file for damage, before a write that would change it."""
+    if (found := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(" ".join(found.split()))
 
 
 def read_meta(database: sqlite3.Connection, name: str) -> Any:

@@ -16,6 +16,7 @@ from gumption.graph.database import (
     PATIENCE,
     TABLES,
     check_format,
+    check_pages,
     connect,
     explained,
     read_kind,
@@ -29,7 +30,7 @@ from gumption.jobs.outputs import Output, claim_output
 
 logger = logging.getLogger(__name__)
 
-_CACHE = "PRAGMA cache_size = -150000"  # KiB
+_CACHE = "PRAGMA cache_size = -100000"  # KiB
 
 
 @contextmanager
@@ -88,6 +89,8 @@ def _carries_on(path: Path, kind: Kind, settings: dict[str, Any], *, overwrite: 
         with reading(path) as database:
             earlier, finished = read_meta(database, "job"), read_meta(database, "finished")
             same_kind = read_kind(database) == kind
+            if earlier == settings:
+                check_pages(database)
     except GumptionError as error:
         if overwrite:
             return False

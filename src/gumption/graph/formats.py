@@ -88,7 +88,7 @@ def _triples(table: Table, language: str) -> Parser:
     subject, relation, object_ = (_column(table, *names) for names in (SUBJECT, RELATION, OBJECT))
     weight, label = table.find("weight", "score", "confidence"), table.find("label")
     scored = _is_scored(table)
-    guarded = scored and table.format in ("csv", "tsv")
+    guarded = (scored or "votes_true" in table.columns) and table.format in ("csv", "tsv")
 
     def parse(cells: Cells) -> Iterable[Fields]:
         if guarded:

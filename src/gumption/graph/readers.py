@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gumption.errors import GumptionError
-from gumption.graph.database import check_format, is_database, reading
+from gumption.graph.database import UNFINISHED, check_format, is_database, read_meta, reading
 from gumption.graph.edges import AS_EVENT, ORIGINS, Edge, Status
 from gumption.graph.formats import LAYOUTS, Cells, OtherLanguage, is_header, parse_label, recognise
 from gumption.graph.selection import Selection
@@ -41,6 +41,8 @@ def read_rows(path: str | Path, *, format: str | None = None, language: str = "e
     if is_database(path):
         check_format(path := Path(path))
         with reading(path) as database:
+            if not read_meta(database, "finished"):
+                logger.warning(UNFINISHED, path)
             yield from Selection(database, rejected=True).all()
         return
     if format is not None and format not in LAYOUTS:

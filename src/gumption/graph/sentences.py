@@ -138,7 +138,7 @@ def _own_template(relation: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_/:{}]", " ", _clean(relation).removeprefix("/r/")).lower().split()
     name, first = " ".join(words), look_up(words[0].rpartition("-")[2] if words else "")
     last = look_up(words[-1]) if words else first
-    if first.tag == "aux" or first.share("present") > first.share("plural") * 0.1:
+    if first.tag == "aux" or (first.share("present") and words[1:2] != ["of"]):
         return f"{name} {{o}}" if words[0] != "has" or len(words) == 1 else f"has {{o}} as a {name[4:]}"
     if first.share("verb") > 0.7 and words[-1] != "of":
         return f"{grammar.finite(name)} {{o}}"
@@ -174,7 +174,7 @@ def _form(phrase: str, forms: tuple[str, ...]) -> str:
         return "adjective"
     if _CLAUSE.match(phrase) or (kind == "event" and share < 0.3):
         return "clause"
-    if kind == "activity":
+    if kind == "activity" and (forms[0] == "verb" or not _could_be_thing(phrase)):
         return "verb"
     if forms[0] != "verb" or not share:
         return "noun"
@@ -194,7 +194,14 @@ def _is_participle(phrase: str) -> bool:
 
 def _is_activity(subject: str, key: str) -> bool:
     of_doing = key.endswith(("subevent", "prerequisite", "goal", "reason", "action"))
-    return kind_of(subject) == "activity" or (of_doing and grammar.verb_share(subject) > 0.05)
+    if of_doing:
+        return kind_of(subject) == "activity" or grammar.verb_share(subject) > 0.05
+    return kind_of(subject) == "activity" and not _could_be_thing(subject)
+
+
+def _could_be_thing(phrase: str) -> bool:
+    """Whether it is one word that is often a noun: "sink", "blister"."""
+    return look_up(phrase.lower()).share("noun") > 0.15
 
 
 def _fill(template: str, subject: str, object_: str, *, plural: bool) -> str:

@@ -15,18 +15,27 @@ from gumption.text.lexicon import look_up
 
 _WORD = re.compile(r"[^\W_]+")
 _ROUGH_IGNORED = frozenset(("a", "an", "the", "to", "some"))
-_ROUGH_ENDING = re.compile(r"(?<=.)[esiy]+$")
-_TOKEN = re.compile(r"[^\W_]+(?:[.,]\d+)*|[^\w\s.,;:!?'’\"“”()-]|(?<!\S)-(?=\d)")
+_ROUGH_ENDING = re.compile(r"(?<=.)[esiy]{1,4}$")
+_TOKEN = re.compile(r"[^\W_]+(?:[.,]\d+)*|_{3}|[^\w\s.,;:!?'’\"“”()-]|(?<!\S)-(?=\d)")
+
+
+class _RoughWords(dict[str, bytes]):
+    """A cache of each word's part in a key. `lru_cache` would take twice as long."""
+
+    def __missing__(self, text: str) -> bytes:
+        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+        part = "".join(_ROUGH_ENDING.sub("", word) for word in words if word not in _ROUGH_IGNORED).encode()
+        if len(self) > 200_000:
+            self.clear()
+        self[text] = part
+        return part
+
+
+_rough_word = _RoughWords().__getitem__
 
 
 def rough_key(phrase: str) -> int:
     return zlib.crc32(b"".join(map(_rough_word, phrase.split())))
-
-
-@lru_cache(maxsize=200_000)
-def _rough_word(text: str) -> bytes:
-    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-    return "".join(_ROUGH_ENDING.sub("", word) for word in words if word not in _ROUGH_IGNORED).encode()
 
 
 @lru_cache(maxsize=50_000)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from gumption.graph.building import Operation, combine, import_graphs
-from gumption.graph.database import check_format, read_kind, read_meta, reading
+from gumption.graph.database import check_format, check_pages, read_kind, read_meta, reading
 from gumption.graph.edges import Edge, Evidence, Kind
 from gumption.graph.exports import export
 from gumption.graph.files import edit_graph
@@ -19,6 +19,7 @@ from gumption.graph.selection import Selection, check_range
 from gumption.graph.spelling import find_nodes, find_relations, relation_key, rough_key, storable
 from gumption.graph.triples import Triple
 from gumption.graph.walks import Route, best_paths, neighbourhood
+from gumption.tables.notebook import Results
 
 Source = str | PathLike[str]  # a graph file of any format, or a Graph
 
@@ -66,7 +67,7 @@ class Graph:
 
     def __len__(self) -> int:
         with self._selecting() as selection:
-            query = f"SELECT count(*) FROM edges WHERE {selection.condition}"
+            query = f"SELECT count(*) FROM edges NOT INDEXED WHERE {selection.condition}"
             return int(selection.database.execute(query).fetchone()[0])
 
     def __fspath__(self) -> str:
@@ -102,7 +103,7 @@ class Graph:
     ) -> list[Edge]:
         """`edges`, as a list."""
         options: dict[str, Any] = {"min_plausibility": min_plausibility, "rejected": rejected, "limit": limit}
-        return list(self.edges(subject, relation, object, search=search, **options))
+        return Results(self.edges(subject, relation, object, search=search, **options))
 
     def edges(
         self,
@@ -145,7 +146,7 @@ class Graph:
         """The best edges within `hops` of a node, in either direction, nearest first."""
         check_range(hops=(hops, 1, 6), limit=(limit, 0, 100_000))
         with self._selecting(min_plausibility, rejected) as selection:
-            return neighbourhood(selection, find_nodes(selection.database, node), hops, limit)
+            return Results(neighbourhood(selection, find_nodes(selection.database, node), hops, limit))
 
     def paths(
         self,
@@ -206,12 +207,13 @@ class Graph:
             ORDER BY score DESC, sentence LIMIT ?"""
         parts = (rough_key(subject), subject, relation_key(relation), relation, rough_key(object_), object_)
         with self.connect() as database:
-            return [
-                Evidence(*row) for row in database.execute(query, (*parts, -1 if limit is None else limit))
-            ]
+            found = database.execute(query, (*parts, -1 if limit is None else limit))
+            return Results(Evidence(*row) for row in found)
 
     def set_threshold(self, threshold: float) -> None:
         """Keep the generated edges of at least this plausibility from now on."""
+        with self.connect() as database:
+            check_pages(database)
         with edit_graph(self.path) as writer:
             writer.set_threshold(threshold)
 

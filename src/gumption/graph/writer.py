@@ -2,19 +2,20 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from gumption.errors import GumptionError
-from gumption.graph.database import INDEXES, read_kind, read_meta
+from gumption.graph.bulk import in_key_order, insert
+from gumption.graph.database import INDEXES, create_index, read_kind, read_meta
 from gumption.graph.edges import ORIGINS, ROLES, Edge
+from gumption.graph.names import Names
 from gumption.graph.spelling import relation_key, rough_key, storable
 from gumption.graph.triples import Row, Triple
 
-BATCH = 2000  # rows in one statement; SQLite takes 32,766 values
-CACHE_BYTES = 520_000_000  # for the ids of phrases; the rest are looked up in the file
+BATCH = 2000  # edges
 _FIELDS = ("subject", "relation", "object", "weight", "label")
 _EDGE = "subject = ? AND relation = ? AND object = ?"
 _SCORES = ("origin", "plausibility", "probability", "hop", "model")
@@ -63,7 +64,7 @@ class Writer:
                 "INSERT INTO search (rowid, text) SELECT id, text FROM phrases WHERE id > ?", (searchable,)
             )
             for name in INDEXES if bulk else ():
-                _index(self.database, name)
+                create_index(self.database, name)
             self.database.execute("COMMIT")
         except BaseException:
             self.database.rollback()
@@ -90,18 +91,9 @@ class Writer:
     def add(self, edges: Iterable[Triple | Row]) -> None:
         """Add edges. A plain `Triple`, or a tuple of its fields, is a seed."""
         edges = iter(edges)
-        while batch := list(islice(edges, BATCH)):
-            plain = set(map(type, batch)) == {tuple}
-            names = _FIELDS if plain else (*_FIELDS, *_SCORES, *self.kind.extras)
-            rows: Iterable[Any] = batch if plain else map(self._row, batch)
-            values: dict[str, Sequence[Any]] = dict(zip(names, zip(*rows, strict=True), strict=False))
-            ends = self.phrase_ids(list(chain(*zip(values["subject"], values["object"], strict=True))))
-            values |= {"subject": ends[::2], "object": ends[1::2]}
-            values["relation"] = self.relation_ids(values["relation"])
-            if "model" in values:
-                models = {name: self._model_id(name) for name in dict.fromkeys(values["model"]) if name}
-                values["model"] = [models.get(name) for name in values["model"]]
-            self.add_columns({name: each for name, each in values.items() if each.count(None) < len(batch)})
+        batches = iter(lambda: list(islice(edges, BATCH)), [])
+        for columns in in_key_order(map(self._columns, batches)):
+            self.add_columns(columns)
 
     def add_columns(self, columns: Mapping[str, Sequence[Any]]) -> None:
         """Add edges as the table has them: ids for the parts and the model, a position for the origin."""
@@ -134,6 +126,27 @@ class Writer:
             row = (subject, *self.relation_ids((edge.relation,)), object_, sentence, score)
             self.database.execute("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)", row)
 
+    def _columns(self, batch: list[Any]) -> dict[str, Sequence[Any]]:
+        """The table's columns, less those that are empty."""
+        plain = set(map(type, batch)) == {tuple}
+        names = _FIELDS if plain else (*_FIELDS, *_SCORES, *self.kind.extras)
+        rows = batch if plain else map(self._row, batch)
+        columns: dict[str, Sequence[Any]] = dict(zip(names, zip(*rows, strict=True), strict=False))
+        ends = [""] * (2 * len(batch))
+        ends[::2], ends[1::2] = columns["subject"], columns["object"]
+        ids = self.phrase_ids(ends)
+        columns |= {
+            "subject": ids[::2],
+            "relation": self.relation_ids(columns["relation"]),
+            "object": ids[1::2],
+        }
+        if "model" in columns:
+            models = {name: self._model_id(name) for name in dict.fromkeys(columns["model"]) if name}
+            columns["model"] = [models.get(name) for name in columns["model"]]
+        return {
+            name: each for name, each in columns.items() if name in ROLES or each.count(None) < len(batch)
+        }
+
     def _key(self, edge: Triple) -> tuple[int | None, ...]:
         return (
             self._phrases.find(edge.subject),
@@ -154,70 +167,11 @@ class Writer:
         return int(self.database.execute(query, (storable(name),)).fetchall()[0][0])
 
     def _forget(self) -> None:
-        self._phrases = _Names(self.database, "phrases", rough_key)
-        self._relations = _Names(self.database, "relations", relation_key)
-
-
-class _Names:
-    """A table that stores each text once, under ids that count from 1."""
-
-    def __init__(self, database: sqlite3.Connection, table: str, key: Callable[[str], int | str]) -> None:
-        self._database, self._table, self._key = database, table, key
-        self.count: int = database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
-        self._cache: dict[str, int] = {}
-        self._room = CACHE_BYTES
-
-    def find(self, text: str) -> int | None:
-        if text in self._cache or len(self._cache) == self.count:
-            return self._cache.get(text)
-        query = f"SELECT max(id) FROM {self._table} WHERE key = ? AND text = ?"
-        text = storable(text)
-        found: int | None = self._database.execute(query, (self._key(text), text)).fetchone()[0]
-        return found
-
-    def ids(self, texts: Sequence[str]) -> list[int]:
-        ids: list[Any] = list(map(self._cache.get, texts))
-        if missed := [place for place, number in enumerate(ids) if number is None]:
-            found = self._find_or_add(list(dict.fromkeys([texts[place] for place in missed])))
-            for place in missed:
-                ids[place] = found[texts[place]]
-        return ids
-
-    def _find_or_add(self, texts: list[str]) -> dict[str, int]:
-        found: dict[str, int] = {}
-        if len(self._cache) < self.count:
-            found = {text: number for text in texts if (number := self.find(text))}
-            texts = [text for text in texts if text not in found]
-        for start in range(0, len(texts), BATCH):
-            stored = list(map(storable, texts[start : start + BATCH]))
-            insert(self._database, self._table, {"text": stored, "key": list(map(self._key, stored))})
-        found.update(zip(texts, range(self.count + 1, self.count + 1 + len(texts)), strict=True))
-        self.count += len(texts)
-        if self._room > 0:
-            self._cache.update(found)
-            self._room -= sum(map(str.__sizeof__, found)) + 90 * len(found)  # an int and a slot each
-        if self._room <= 0 and self._table == "phrases":
-            _index(self._database, "phrases_by_key")
-        return found
+        self._phrases = Names(self.database, "phrases", rough_key)
+        self._relations = Names(self.database, "relations", relation_key)
 
 
 def checked_threshold(threshold: float) -> float:
     if isinstance(threshold, bool) or not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
         raise GumptionError(f"a plausibility threshold must be from 0 to 1, not {threshold!r}")
     return float(threshold)
-
-
-def _index(database: sqlite3.Connection, name: str) -> None:
-    database.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {INDEXES[name]}")
-
-
-def insert(database: sqlite3.Connection, table: str, values: Mapping[str, Any], conflict: str = "") -> None:
-    """Many rows in one statement, which is about three times as quick as `executemany`."""
-    rows = list(zip(*values.values(), strict=True))
-    step = 200  # few distinct statements, so that SQLite has them compiled already
-    start, marks = f"INSERT INTO {table} ({', '.join(values)}) VALUES ", f"({','.join('?' * len(values))})"
-    whole = len(rows) - len(rows) % step
-    groups = (list(chain(*rows[first : first + step])) for first in range(0, whole, step))
-    if whole:
-        database.executemany(f"{start}{','.join([marks] * step)} {conflict}", groups)
-    database.executemany(f"{start}{marks} {conflict}", rows[whole:])

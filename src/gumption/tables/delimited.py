@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import dropwhile, islice
 
 from gumption.errors import GumptionError
 from gumption.tables.source import MAX_LINE, Source, line_error
@@ -32,7 +32,7 @@ class Dialect:
 
 
 def open_delimited(
-    source: Source, usual: str | None, is_header: HeaderTest, headerless: bool
+    source: Source, usual: str | None, is_header: HeaderTest, headerless: bool, ragged: bool
 ) -> Table | None:
     """Open a delimited file. `usual` is the delimiter that its extension suggests.
 
@@ -57,7 +57,7 @@ def open_delimited(
         dialect = replace(dialect, quoted=_is_quoted_tsv(source))
 
     def body() -> Iterator[Record]:
-        return (record for record in _records(source, dialect) if record[0] >= start)
+        return dropwhile(lambda record: record[0] < start, _records(source, dialect))
 
     first_line, first = next((record for record in body() if _filled(record[1])), (0, []))
     if dialect.quoted and len(first) > 1 and all(cell.startswith(" ") for cell in first[1:]):
@@ -73,7 +73,7 @@ def open_delimited(
         source.name,
         "tsv" if dialect.delimiter == "\t" else "csv",
         columns,
-        lambda: _rows(source.name, body(), columns),
+        lambda: _rows(source.name, body(), columns, ragged),
         header=has_header,
     )
 
@@ -97,16 +97,17 @@ def _records(source: Source, dialect: Dialect, *, strict: bool = True) -> Iterat
         raise line_error(source.name, line, problem) from error
 
 
-def _rows(name: str, records: Iterable[Record], columns: tuple[str, ...]) -> Iterator[Row]:
+def _rows(name: str, records: Iterable[Record], columns: tuple[str, ...], ragged: bool) -> Iterator[Row]:
     width = len(columns)
     for line, cells in records:
-        # A lone quoted empty cell is how a one-column table holds a row with no text.
-        if not "".join(cells).strip() and not (width == 1 and cells == [""]):
-            continue
-        if len(cells) != width and (len(cells) < width or _filled(cells[width:])):
-            hint = "; a cell that holds the delimiter must be quoted" if len(cells) > width else ""
-            raise line_error(name, line, f"expected {width} column(s), found {len(cells)}{hint}")
-        yield Row(line, dict(zip(columns, cells, strict=False)))
+        if len(cells) != width or not cells or not cells[0].strip():
+            # A lone quoted empty cell is how a one-column table holds a row with no text.
+            if not "".join(cells).strip() and not (width == 1 and cells == [""]):
+                continue
+            if (len(cells) < width and not ragged) or _filled(cells[width:]):
+                hint = "; a cell that holds the delimiter must be quoted" if len(cells) > width else ""
+                raise line_error(name, line, f"expected {width} column(s), found {len(cells)}{hint}")
+        yield Row(line, dict(zip(columns, cells)))  # noqa: B905 (a keyword makes zip much slower)
 
 
 def _sample(source: Source, dialect: Dialect) -> list[Record]:
@@ -154,6 +155,9 @@ def _is_quoted_tsv(source: Source) -> bool:
 
     One mark that no spreadsheet would write settles it for the whole file.
     """
+    with source.open() as stream:
+        if not any(b'"' in block for block in iter(lambda: stream.read(1 << 20), b"")):
+            return True
     needed = needless = False
     doubtful = 0
     lines = enumerate(source.lines(), 1)

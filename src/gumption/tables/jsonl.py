@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -53,7 +54,7 @@ def parse_json(text: str) -> Any:
 def to_json(value: Any) -> str:
     """Strict JSON on one line: NaN and infinity become null."""
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_foreign_text)
+        return _ENCODER.encode(value)
     except ValueError:
         return to_json(json.loads(json.dumps(value, default=_foreign_text), parse_constant=lambda _: None))
 
@@ -64,6 +65,8 @@ def cell_text(value: Any) -> str:
         return value
     if value is None:
         return ""
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
+        return repr(value)
     if isinstance(value, int | float | list | tuple | dict):
         text = to_json(value)
         return "" if text == "null" else text
@@ -96,4 +99,5 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_foreign_text)
 _DECODER = json.JSONDecoder(object_pairs_hook=_object)

@@ -16,19 +16,24 @@ _JSON_START = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*"[^"]*"\s*,)')
 
 @contextmanager
 def open_table(
-    path: str | Path, *, is_header: HeaderTest = lambda names: False, headerless: bool = False
+    path: str | Path,
+    *,
+    is_header: HeaderTest = lambda names: False,
+    headerless: bool = False,
+    ragged: bool = False,
 ) -> Iterator[Table]:
     """Open a file, or `-` for standard input. Plain text has the one column "text".
 
     `is_header` picks out the header of a CSV or TSV file, even below a title; it is given each early row's
     cells, folded by `fold_name`. If no row passes, the first is the header, unless the table may be
     `headerless`: then its columns are numbered, and it is never taken for plain text.
+    If it may be `ragged`, a row can end early and lack its last columns.
     """
     with open_source(path) as source:
-        yield recognise_table(source, is_header, headerless)
+        yield recognise_table(source, is_header, headerless, ragged)
 
 
-def recognise_table(source: Source, is_header: HeaderTest, headerless: bool) -> Table:
+def recognise_table(source: Source, is_header: HeaderTest, headerless: bool, ragged: bool) -> Table:
     suffix = extension(source.name)
     with source.open() as stream:
         magic = stream.read(5)
@@ -45,5 +50,5 @@ def recognise_table(source: Source, is_header: HeaderTest, headerless: bool) -> 
     def lines() -> Iterator[Row]:
         return (Row(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(source.lines(), 1))
 
-    delimited = open_delimited(source, {".csv": ",", ".tsv": "\t"}.get(suffix), is_header, headerless)
+    delimited = open_delimited(source, {".csv": ",", ".tsv": "\t"}.get(suffix), is_header, headerless, ragged)
     return delimited or Table(source.name, "text", ("text",), lines)

@@ -34,7 +34,7 @@ def numbered_columns(count: int) -> tuple[str, ...]:
     return tuple(str(number) for number in range(1, count + 1))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would add a tenth to the time that reading takes
 class Row:
     """`line` is where the row starts, from 1; in Parquet, its number. A JSON row may lack some columns."""
 

@@ -16,12 +16,19 @@ _BEFORE_GERUND = ("for", "from", "by", "of", "without", "after", "before")
 _BEFORE_VERB = {"to": 0.5, "and": 0.3, "or": 0.3, "not": 0.3} | dict.fromkeys(
     ("that", "who", "which", "can"), 0
 )
-_MASS_ENDING = re.compile(r"(ness|ism|ology|ics|ware|ing)$")
+_MASS_ENDING = re.compile(r"(ness|ism|ology|ics|ware|ing|dough|milk|water|wood|meat)$")
 _AN = re.compile(
     r"(?!uni[^nmd]|u[bfklrstv][aeiou]|eu|ewe|on(c?e)\b)[aeiou]|h(our|onest|onou?r|eir)|8|1[18]\b"
 )
 _THIRD = {"be": "is", "are": "is", "am": "is", "were": "was", "have": "has", "do": "does", "don't": "doesn't"}
-_NO_PLURAL = ("fish", "sheep", "deer", "moose", "aircraft", "species", "series")
+# Where the word list's irregular plural is not the usual one, or the spelling misleads.
+_PLURALS = {"person": "people", "penny": "pennies", "genius": "geniuses", "index": "indexes"}
+_PLURALS |= {noun: noun for noun in ("fish", "sheep", "deer", "moose", "aircraft", "species", "series")}
+_PLURALS |= {
+    noun: f"{noun}s"
+    for noun in """brother bandit cherub seraph monarch stomach epoch patriarch human german roman shaman talisman
+    cayman ottoman stadium forum aquarium formula antenna virtuoso concerto tempo libretto""".split()  # noqa: SIM905
+}
 
 
 @cache
@@ -41,7 +48,8 @@ def indefinite(phrase: str) -> str:
 
 
 def is_mass(noun: str) -> bool:
-    return noun in _nouns("mass") or (bool(_MASS_ENDING.search(noun)) and noun not in _nouns("count"))
+    derived = _MASS_ENDING.search(noun) and not (noun.endswith("ics") and look_up(noun).share("plural") > 0.5)
+    return noun in _nouns("mass") or (bool(derived) and noun not in _nouns("count"))
 
 
 def is_plural(phrase: str) -> bool:
@@ -60,9 +68,7 @@ def in_number(phrase: str, *, plural: bool) -> str:
     if not plural and _is_plural_noun(head):
         words[last] = look_up(head).singular or head
     elif plural and look_up(head).share("noun") and not (_is_plural_noun(head) or is_mass(head)):
-        regular = head + "s" if head.endswith("o") and not head.endswith(("ato", "ero")) else _with_s(head)
-        special = {"person": "people"} | {noun: noun for noun in _NO_PLURAL}
-        words[last] = special.get(head) or irregular_plurals().get(head, regular)
+        words[last] = _PLURALS.get(head) or irregular_plurals().get(head) or _regular_plural(head)
     return " ".join(words)
 
 
@@ -241,6 +247,12 @@ def _with_article(run: list[str], before: list[str], after: str) -> str:
 def _is_plural_noun(word: str) -> bool:
     entry = look_up(word)
     return entry.share("plural") > entry.share("noun") and not is_mass(word)
+
+
+def _regular_plural(noun: str) -> str:
+    if noun.endswith("man"):
+        return noun[:-3] + "men"
+    return noun + "s" if noun.endswith("o") and not noun.endswith(("ato", "ero", "cho")) else _with_s(noun)
 
 
 def _with_s(word: str) -> str:

@@ -16,7 +16,7 @@ from gumption.text.phrases import phrase_key
 NO_ANSWER = 0.5  # where "none" is likelier than this, the relation does not apply to the subject
 _PEOPLE = ("personx", "persony", "personz", "him", "her", "them", "it", "your", "my", "someone", "something")
 _SLIGHT = frozenset((*_PEOPLE, "very", "really", "quite", "so", "also"))
-_DANGLING = ("a", "an", "the", "and", "or", "of", "be", "their", "your", "how to", "what to")
+_DANGLING = ("a", "an", "the", "and", "or", "of", "their", "your", "how to", "what to")
 
 
 class Grower(Protocol):

@@ -6,11 +6,10 @@ from gumption.graph.sentences import as_event
 from gumption.knowledge.relations import CONCEPTUAL, SOCIAL, Relations
 from gumption.knowledge.wording import tidy
 from gumption.text.grammar import is_adjective
-from gumption.text.lexicon import listed, look_up
+from gumption.text.lexicon import look_up
 from gumption.text.people import mask_people
 from gumption.text.subjects import kind_of
 
-_OF_THINGS = ("UsedFor", "ObjectUse", "MadeOf", "MadeUpOf")
 _LONGEST_FOLLOWED = 4  # words in a concept or activity
 
 
@@ -20,13 +19,12 @@ def relations_to_ask(subject: str, known: Relations, wanted: Sequence[str] | Non
     if wanted:
         foreign = CONCEPTUAL if kind == "event" else SOCIAL
         return [name for name in wanted if name not in foreign] or list(wanted)
-    fitting, head = known.fitting(kind), subject.lower().rpartition(" ")[2]
-    unfit: frozenset[str] | tuple[str, ...] = ()
-    if kind == "concept" and head and _describes(subject):
-        unfit = CONCEPTUAL - {"IsA"}
-    elif kind == "concept" and (look_up(head).singular or head) in listed("animate"):
-        unfit = _OF_THINGS
-    return [name for name in fitting if name not in unfit] or fitting
+    fitting = known.fitting(kind)
+    if kind == "concept" and subject and _describes(subject):
+        return [name for name in fitting if name == "IsA" or name not in CONCEPTUAL] or fitting
+    if kind == "activity" and look_up(subject.lower()).share("noun") > 0.1:  # "sink", "paint"
+        return list(dict.fromkeys(known.fitting("concept") + fitting))
+    return fitting
 
 
 def next_subject(subject: str, relation: str, object: str) -> str | None:

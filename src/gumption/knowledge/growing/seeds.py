@@ -67,7 +67,7 @@ def _terms(source: Source, column: str | None, format: str | None) -> Callable[[
     """A reader of the list that a file holds, or None if it holds a graph."""
     if column is None and format not in (None, "list"):
         return None
-    suffix = extension(source.name)
+    suffix, lines = extension(source.name), list[str]()
     if column is None and suffix not in (".parquet", ".jsonl", ".ndjson", ".json"):
         lines = list(islice(filter(str.strip, source.lines()), 100))
         tabular = 2 * sum(bool(_GRAPH_LINE.match(line)) for line in lines) > len(lines)
@@ -94,7 +94,10 @@ def _terms(source: Source, column: str | None, format: str | None) -> Callable[[
     if column is None:
         with open_table(source.path, is_header=heads, headerless=True) as table:
             names = set(map(fold_name, table.columns))
-            if len(names) > 1 and (format == "list" or (table.header and not is_header(names))):
+            graph = (
+                is_header(names) if table.header else len(names) > 2 or any("@@" in line for line in lines)
+            )
+            if len(names) > 1 and (format == "list" or not graph):
                 raise table.column_error("is no graph; name the column of terms or events with --column")
             if len(names) > 1:
                 return None
