@@ -135,6 +135,13 @@ class KnowledgeModel:
         return "-".join((*parts, layout, self._precision, self._device.type))
 
     @property
+    def name(self) -> str:
+        """ "bundled", a name on the Hub, or the last part of a folder's path."""
+        folder = self.critics.model
+        origin = folder and Checkpoint(folder).origin
+        return "bundled" if folder is None else origin[0] if origin else folder.resolve().name
+
+    @property
     def critic_fingerprint(self) -> str:
         """Changes whenever the plausibilities might."""
         return self.critics.fingerprint

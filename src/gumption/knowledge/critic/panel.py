@@ -37,7 +37,7 @@ class Panel:
         device: str,
     ) -> None:
         """`model` is None for the bundled model. `critic` replaces its own."""
-        self._model, self._relations = model, relations
+        self.model, self._relations = model, relations
         self._precision, self._device = precision, device
         self._named = None if critic is None else self._open(critic)
         self._told: set[str] = set()
@@ -47,7 +47,7 @@ class Panel:
 
     @cached_property
     def _own(self) -> Critic | None:
-        folder = self._model and find_critic(self._model)
+        folder = self.model and find_critic(self.model)
         return self._named or (self._open(folder) if folder else None)
 
     @cached_property
@@ -101,7 +101,7 @@ class Panel:
                 "it" if len(unjudged) == 1 else "them",
             )
         borrowed = sorted(name for name in relations if self.critic_of(name) not in (None, self._own))
-        if borrowed and self._model:
+        if borrowed and self.model:
             log.warning("The bundled critic judges %s, in the everyday sense.", _listed(borrowed))
 
 
