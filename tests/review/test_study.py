@@ -55,6 +55,9 @@ def test_a_grown_graph_gives_the_generated_edges_that_it_keeps(write_kb, tmp_pat
     wide = draw(tmp_path / "2.study", graphs=graph, seeds=True, rejected=True)
     assert [each[2] for each in triples(wide, "g.kb")] == ["fin", "paw"]
     assert [each[2] for each in triples(wide, "g.kb seeds")] == ["tail"]
+    Graph.open(graph).set_threshold(1)
+    with pytest.raises(GumptionError, match="--rejected"):
+        draw(tmp_path / "3.study", graphs=graph)
 
 
 def test_each_decoding_method_is_a_system_with_the_answers_of_infer(tiny, tmp_path):

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -173,9 +173,11 @@ def _offers(
 
 def _graph_systems(name: str, graph: Graph, *, seeds: bool, rejected: bool) -> list[GraphSystem]:
     grown = GraphSystem(name, graph, seeds=False, rejected=rejected)
+    if not replace(grown, rejected=True).subjects(1):
+        return [replace(grown, seeds=True)]
     if not grown.subjects(1):
-        return [GraphSystem(name, graph, seeds=True, rejected=rejected)]
-    return [grown, *[GraphSystem(f"{name} seeds", graph, seeds=True, rejected=rejected)] * seeds]
+        raise GumptionError(f"{name} keeps none of its generated edges; draw a study of them with --rejected")
+    return [grown, *[replace(grown, name=f"{name} seeds", seeds=True)] * seeds]
 
 
 def _opened(file: Path, stack: ExitStack) -> Graph:
@@ -183,7 +185,10 @@ def _opened(file: Path, stack: ExitStack) -> Graph:
         raise GumptionError(f"{file} is a folder, not a graph; give a model with --model")
     if is_database(file):
         return Graph.open(file)
-    return Graph.create(Path(stack.enter_context(TemporaryDirectory()), "graph.kb"), file)
+    try:
+        return Graph.create(Path(stack.enter_context(TemporaryDirectory()), "graph.kb"), file)
+    except GumptionError as error:
+        raise GumptionError(f"{error}. (A list of subjects goes after --subjects.)") from error
 
 
 def _load(folder: str, device: str) -> "KnowledgeModel":
