@@ -1,13 +1,15 @@
 import gzip
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gumption.errors import GumptionError
+from gumption.graph import readers
 from gumption.graph.readers import read_triples
 from gumption.graph.triples import Triple
-from gumption.tables import write_table
+from gumption.tables import delimited, write_table
 
 PLAIN = [Triple("mango", "IsA", "fruit"), Triple("Zoë naps", "xWant", "none")]
 
@@ -151,3 +153,16 @@ def test_written_triples_read_back(tmp_path_factory, suffix, triples):
     with path.open("wb") as stream:
         write_table(stream, path, columns, ({name: getattr(t, name) for name in columns} for t in triples))
     assert list(read_triples(path)) == triples
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_reading_by_columns_equals_reading_by_rows(tmp_path, monkeypatch, caplog, seed):
+    generator = random.Random(seed)
+    odd = ["", ",,,", "a,R,,1", "a,R,b,", "subject,relation,object,weight", '" a\nb ", R ,c, 2 ', "a,R,b,1,"]
+    rows = [generator.choice(odd) if generator.random() < 0.1 else f"s{n},R,o,{n}" for n in range(200)]
+    (path := tmp_path / "graph.csv").write_text("\n".join(["subject,relation,object,weight", *rows]))
+    monkeypatch.setattr(delimited, "BLOCK_ROWS", 4)
+    quick = [(triple, triple.line) for triple in read_triples(path)]
+    monkeypatch.setattr(readers, "_all_at_once", lambda *_: None)
+    assert quick == [(triple, triple.line) for triple in read_triples(path)]
+    assert caplog.messages[0] == caplog.messages[1]

@@ -1,5 +1,6 @@
 """Filling SQLite tables quickly."""
 
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -51,7 +52,8 @@ def in_key_order(batches: Iterable[Columns]) -> Iterator[Columns]:
         if size > SORTED_BYTES:
             yield from _sorted(held)
             size = 0
-    yield from _sorted(held)
+    if held:
+        yield from _sorted(held)
 
 
 def _sorted(held: list[dict[str, Any]]) -> Iterator[Columns]:
@@ -64,6 +66,9 @@ def _sorted(held: list[dict[str, Any]]) -> Iterator[Columns]:
         parts = [each[name] if name in each else np.full(len(each["subject"]), absent) for each in held]
         columns[name] = np.concatenate(parts)
     held.clear()
-    order = np.lexsort([columns[role] for role in reversed(ROLES)]) if columns else []
+    ids = [columns[role] for role in ROLES]
+    sizes = [int(each.max()) + 1 for each in ids]
+    packs = math.prod(sizes) < 2**63  # one key sorts twice as quickly as three
+    order = np.argsort(np.ravel_multi_index(ids, sizes), kind="stable") if packs else np.lexsort(ids[::-1])
     for start in range(0, len(order), _CHUNK_ROWS):
         yield {name: each[order[start : start + _CHUNK_ROWS]].tolist() for name, each in columns.items()}

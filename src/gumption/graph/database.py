@@ -136,12 +136,13 @@ def explained(path: Path, action: str) -> Iterator[None]:
     """Turn SQLite's complaints about the file or the disk into messages for the user."""
     try:
         yield
+    except UnicodeDecodeError as error:  # SQLite's own message quotes the damage
+        raise damaged(path, "its schema is unreadable") from error
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-        lacking = code == sqlite3.SQLITE_ERROR and str(error).startswith(("no such", "vtable constructor"))
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             raise
-        if lacking or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise damaged(path, str(error)) from error
         full = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) and action == "write"
         advice = "; free some space and run the same command again" if full else ""

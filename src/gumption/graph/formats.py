@@ -5,6 +5,7 @@ the file has them. It raises ValueError for a malformed row, and `OtherLanguage`
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -52,6 +53,30 @@ class OtherLanguage(Exception):
     """The row links a node in a language that was not asked for."""
 
 
+@dataclass(frozen=True)
+class ByColumn:
+    """The parser of a table with a column for each field. In a `guarded` one, no cell is a formula."""
+
+    subject: str
+    relation: str
+    object: str
+    weight: str | None = None
+    label: str | None = None
+    scored: bool = False
+    guarded: bool = False
+
+    def __call__(self, cells: Cells) -> Iterable[Fields]:
+        if self.guarded:
+            cells = {name: unguarded(cell) for name, cell in cells.items()}
+        parts = (cells.get(self.subject), cells.get(self.relation))
+        rest = (_optional(cells, self.weight), _optional(cells, self.label), cells if self.scored else None)
+        objects = cells.get(self.object)
+        return [
+            (*parts, each, *rest)
+            for each in (objects if isinstance(objects, list) and objects else [objects])
+        ]
+
+
 def parse_label(text: str) -> bool | None:
     return LABELS.get(text.lower().removesuffix(".0"))
 
@@ -89,16 +114,7 @@ def _triples(table: Table, language: str) -> Parser:
     weight, label = table.find("weight", "score", "confidence"), table.find("label")
     scored = _is_scored(table)
     guarded = (scored or "votes_true" in table.columns) and table.format in ("csv", "tsv")
-
-    def parse(cells: Cells) -> Iterable[Fields]:
-        if guarded:
-            cells = {name: unguarded(cell) for name, cell in cells.items()}
-        rest = (weight and cells.get(weight), label and cells.get(label), cells if scored else None)
-        if isinstance(objects := cells.get(object_), list) and objects:
-            return [(cells.get(subject), cells.get(relation), each, *rest) for each in objects]
-        return [(cells.get(subject), cells.get(relation), objects, *rest)]
-
-    return parse
+    return ByColumn(subject, relation, object_, weight, label, scored, guarded)
 
 
 def _conceptnet100k(table: Table, language: str) -> Parser:
@@ -112,12 +128,8 @@ def _by_position(table: Table, subject: str, relation: str, object_: str) -> Par
             "relation and object; without a header it needs these three, then at most a weight or label"
         )
     if len(table.columns) == 4 and _are_labels(cell_text(row.cells.get("4")).strip() for row in table.rows()):
-        return lambda cells: [
-            (cells.get(subject), cells.get(relation), cells.get(object_), None, cells.get("4"), None)
-        ]
-    return lambda cells: [
-        (cells.get(subject), cells.get(relation), cells.get(object_), cells.get("4"), None, None)
-    ]
+        return ByColumn(subject, relation, object_, label="4")
+    return ByColumn(subject, relation, object_, table.find("4"))
 
 
 def _are_labels(values: Iterable[str]) -> bool:

@@ -2,6 +2,8 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from itertools import compress, repeat
+from operator import is_
 from typing import Any
 
 from gumption.graph.bulk import insert
@@ -30,7 +32,7 @@ class Names:
 
     def ids(self, texts: Sequence[str]) -> list[int]:
         ids: list[Any] = list(map(self._cache.get, texts))
-        if missed := [place for place, number in enumerate(ids) if number is None]:
+        if missed := list(compress(range(len(ids)), map(is_, ids, repeat(None)))):
             found = self._find_or_add(list(dict.fromkeys([texts[place] for place in missed])))
             for place in missed:
                 ids[place] = found[texts[place]]

@@ -2,18 +2,28 @@
 
 import logging
 import math
-from collections import Counter
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from gumption.errors import GumptionError
 from gumption.graph.database import UNFINISHED, check_format, is_database, read_meta, reading
 from gumption.graph.edges import AS_EVENT, ORIGINS, Edge, Status
-from gumption.graph.formats import LAYOUTS, Cells, OtherLanguage, is_header, parse_label, recognise
+from gumption.graph.formats import (
+    LAYOUTS,
+    ByColumn,
+    Cells,
+    OtherLanguage,
+    Parser,
+    is_header,
+    parse_label,
+    recognise,
+)
 from gumption.graph.selection import Selection
 from gumption.graph.triples import Row, Triple
-from gumption.tables import cell_text, open_table
+from gumption.tables import Table, cell_text, open_table
+from gumption.tables.table import Block
 
 logger = logging.getLogger(__name__)
 
@@ -47,46 +57,64 @@ def read_rows(path: str | Path, *, format: str | None = None, language: str = "e
         return
     if format is not None and format not in LAYOUTS:
         raise GumptionError(f"unknown graph format {format!r}; choose from {', '.join(LAYOUTS)}")
-    skipped: Counter[str] = Counter()
-    first_lines: dict[str, int] = {}
-
-    def skip(reason: str, line: int) -> None:
-        skipped[reason] += 1
-        first_lines.setdefault(reason, line)
-
+    skipped: dict[str, list[int]] = {}  # reason: the first line, and how many
     with open_table(path, is_header=is_header, headerless=True) as table:
         if next(table.rows(), None) is None:
             logger.warning("%s has no rows", table.name)
             return
         parse = LAYOUTS[format or recognise(table)](table, language)
-        header = {column: column for column in table.columns}
-        for row in table.rows():
-            if row.cells == header:
-                skip("repeating the header", row.line)
-                continue
-            try:
-                for subject, relation, object_, weight, label, scores in parse(row.cells):
-                    fields = (
-                        subject.strip() if type(subject) is str else _text(subject, "subject"),
-                        relation.strip() if type(relation) is str else _text(relation, "relation"),
-                        object_.strip() if type(object_) is str else _text(object_, "object"),
-                        None if weight is None else _number(weight, "weight"),
-                        None if label is None else _label(label),
-                        row.line,
-                    )
-                    if not fields[0] or not fields[1]:
-                        raise ValueError(f"the {'relation' if fields[0] else 'subject'} is empty")
-                    if not fields[2]:
-                        skip("with an empty object", row.line)
-                    else:
-                        yield fields if scores is None else _scored(fields, scores)
-            except OtherLanguage:
-                skip(f"not wholly in the language {language!r}", row.line)
-            except ValueError as error:
-                raise table.row_error(row, str(error)) from error
+        for block in table.blocks() if table.blocks else [Block(table.rows())]:
+            yield from _all_at_once(block, parse) or _one_by_one(table, block, parse, language, skipped)
     if skipped:
-        counts = (f"{count:,} {why} (first on line {first_lines[why]})" for why, count in skipped.items())
+        counts = (f"{count:,} {why} (first on line {line})" for why, (line, count) in skipped.items())
         logger.warning("%s: skipped %s", table.name, " and ".join(counts))
+
+
+def _all_at_once(block: Block, parse: Parser) -> Iterator[Row] | None:
+    """The rows of a block of plain triples, or None if any needs a closer look."""
+    if not block.columns or not isinstance(parse, ByColumn) or parse.label or parse.scored or parse.guarded:
+        return None
+    parts = [
+        list(map(str.strip, block.columns[name])) for name in (parse.subject, parse.relation, parse.object)
+    ]
+    try:
+        weights = list(map(float, block.columns[parse.weight])) if parse.weight else []
+    except ValueError:
+        return None
+    if (
+        not all(map(all, parts))
+        or parse.relation in block.columns[parse.relation]
+        or not math.isfinite(sum(weights))
+    ):
+        return None
+    return zip(parts[0], parts[1], parts[2], weights or repeat(None), repeat(None), block.lines, strict=False)
+
+
+def _one_by_one(
+    table: Table, block: Block, parse: Parser, language: str, skipped: dict[str, list[int]]
+) -> Iterator[Row | Edge]:
+    def skip(reason: str) -> None:
+        skipped.setdefault(reason, [row.line, 0])[1] += 1
+
+    header = {column: column for column in table.columns}
+    for row in block.rows:
+        if row.cells == header:
+            skip("repeating the header")
+            continue
+        try:
+            for subject, relation, object_, weight, label, scores in parse(row.cells):
+                parts = _text(subject, "subject"), _text(relation, "relation"), _text(object_, "object")
+                fields = (*parts, _number(weight, "weight"), _label(label), row.line)
+                if not parts[0] or not parts[1]:
+                    raise ValueError(f"the {'relation' if parts[0] else 'subject'} is empty")
+                if not parts[2]:
+                    skip("with an empty object")
+                else:
+                    yield fields if scores is None else _scored(fields, scores)
+        except OtherLanguage:
+            skip(f"not wholly in the language {language!r}")
+        except ValueError as error:
+            raise table.row_error(row, str(error)) from error
 
 
 def _scored(fields: Row, cells: Cells) -> Edge:
@@ -109,13 +137,15 @@ def _scored(fields: Row, cells: Cells) -> Edge:
 
 
 def _text(value: Any, role: str) -> str:
+    if isinstance(value, str):
+        return value.strip()
     if value is None or isinstance(value, list | dict | bytes):
         raise ValueError(f"the {role} is {'missing' if value is None else 'not text'}")
     return cell_text(value)
 
 
 def _number(value: Any, role: str) -> float | None:
-    if not (text := value.strip() if isinstance(value, str) else cell_text(value)):
+    if value is None or not (text := cell_text(value).strip()):
         return None
     try:
         if math.isfinite(number := float(text)):
@@ -126,7 +156,7 @@ def _number(value: Any, role: str) -> float | None:
 
 
 def _label(value: Any) -> bool | None:
-    if not (text := cell_text(value).strip()):
+    if value is None or not (text := cell_text(value).strip()):
         return None
     if (label := parse_label(text)) is None:
         raise ValueError(f"the label must be 1, 0, true or false, not {text[:40]!r}")

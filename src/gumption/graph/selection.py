@@ -123,7 +123,12 @@ class Selection:
                 size *= 4
 
     def _edge(self, row: Sequence[Any] | None) -> Edge:
-        if row is None or None in row[:3] or row[6] not in range(len(ORIGINS)) or row[10] is None:
+        if (
+            row is None
+            or set(map(type, row[:3])) != {str}
+            or row[6] not in range(len(ORIGINS))
+            or row[10] is None
+        ):
             raise sqlite3.DatabaseError("an edge is incomplete")
         subject, relation, object_, model, weight, label, origin, plausibility, probability, hop, strength = (
             row[:11]

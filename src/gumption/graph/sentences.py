@@ -193,7 +193,7 @@ def _is_participle(phrase: str) -> bool:
 
 
 def _is_activity(subject: str, key: str) -> bool:
-    of_doing = key.endswith(("subevent", "prerequisite", "goal", "reason", "action"))
+    of_doing = key.endswith(("subevent", "prerequisite", "goal", "reason", "ofaction"))
     if of_doing:
         return kind_of(subject) == "activity" or grammar.verb_share(subject) > 0.05
     return kind_of(subject) == "activity" and not _could_be_thing(subject)
@@ -243,11 +243,10 @@ def _capitalised(word: str) -> str:
 
 def _stuff(phrase: str) -> str:
     """What things are made of is a mass or a plural: "glass", "atoms"."""
-    if phrase in ("glass", "rock", "brick", "fruit", "wire", "bone") or not _noun(phrase).startswith(
-        ("a ", "an ")
-    ):
+    if phrase in ("glass", "rock", "brick", "fruit", "wire", "bone"):
         return phrase
-    return _noun(grammar.in_number(phrase, plural=True))
+    counted = _noun(phrase).startswith(("a ", "an "))
+    return _noun(grammar.in_number(phrase, plural=True) if counted else phrase)
 
 
 def _place(phrase: str) -> str:

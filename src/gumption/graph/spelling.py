@@ -59,7 +59,7 @@ def find_nodes(database: sqlite3.Connection, phrase: str) -> dict[int, str]:
     spellings = {phrase, key, start + space + irregular_plurals().get(last, last)}
     keys = ",".join(str(rough_key(spelling)) for spelling in spellings)
     found = database.execute(f"SELECT id, text FROM phrases WHERE key IN ({keys}) ORDER BY id")
-    return {number: text for number, text in found if text == phrase or node_key(text) == key}
+    return {number: text for number, text in found if text == phrase or node_key(str(text)) == key}
 
 
 def find_relations(database: sqlite3.Connection, name: str) -> list[int]:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from gumption.errors import GumptionError
@@ -15,7 +16,7 @@ from gumption.graph.names import Names
 from gumption.graph.spelling import relation_key, rough_key, storable
 from gumption.graph.triples import Row, Triple
 
-BATCH = 2000  # edges
+BATCH = 1000  # edges
 _FIELDS = ("subject", "relation", "object", "weight", "label")
 _EDGE = "subject = ? AND relation = ? AND object = ?"
 _SCORES = ("origin", "plausibility", "probability", "hop", "model")
@@ -130,8 +131,10 @@ class Writer:
         """The table's columns, less those that are empty."""
         plain = set(map(type, batch)) == {tuple}
         names = _FIELDS if plain else (*_FIELDS, *_SCORES, *self.kind.extras)
-        rows = batch if plain else map(self._row, batch)
-        columns: dict[str, Sequence[Any]] = dict(zip(names, zip(*rows, strict=True), strict=False))
+        rows = batch if plain else list(map(self._row, batch))
+        columns: dict[str, Sequence[Any]] = {
+            name: list(map(itemgetter(n), rows)) for n, name in enumerate(names)
+        }
         ends = [""] * (2 * len(batch))
         ends[::2], ends[1::2] = columns["subject"], columns["object"]
         ids = self.phrase_ids(ends)

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
+from operator import itemgetter
 
 from gumption.errors import GumptionError
 from gumption.tables.source import MAX_LINE, Source, line_error
-from gumption.tables.table import Row, Table, fold_name, numbered_columns
+from gumption.tables.table import Block, Row, Table, fold_name, numbered_columns
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ HeaderTest = Callable[[set[str]], bool]  # is given a row's cells, folded by `fo
 Record = tuple[int, list[str]]  # first line, cells
 
 SAMPLE_ROWS = 100
+BLOCK_ROWS = 250
 _QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 _CELL = rf'(?:{_QUOTED_CELL.pattern}|[^"\t]*)'
 _QUOTED_ROW = re.compile(rf"{_CELL}(?:\t{_CELL})*")
@@ -75,6 +77,7 @@ def open_delimited(
         columns,
         lambda: _rows(source.name, body(), columns, ragged),
         header=has_header,
+        blocks=lambda: _blocks(source.name, body(), columns, ragged),
     )
 
 
@@ -108,6 +111,16 @@ def _rows(name: str, records: Iterable[Record], columns: tuple[str, ...], ragged
                 hint = "; a cell that holds the delimiter must be quoted" if len(cells) > width else ""
                 raise line_error(name, line, f"expected {width} column(s), found {len(cells)}{hint}")
         yield Row(line, dict(zip(columns, cells)))  # noqa: B905 (a keyword makes zip much slower)
+
+
+def _blocks(name: str, records: Iterator[Record], columns: tuple[str, ...], ragged: bool) -> Iterator[Block]:
+    while block := list(islice(records, BLOCK_ROWS)):
+        rows, cells = _rows(name, block, columns, ragged), [record[1] for record in block]
+        if set(map(len, cells)) != {len(columns)}:
+            yield Block(rows)
+        else:
+            by_column = {column: list(map(itemgetter(place), cells)) for place, column in enumerate(columns)}
+            yield Block(rows, [record[0] for record in block], by_column)
 
 
 def _sample(source: Source, dialect: Dialect) -> list[Record]:

@@ -1,7 +1,7 @@
 """A table and its rows, whatever the file format."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, Literal
@@ -43,10 +43,20 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Block:
+    """Consecutive rows. Where all are as wide as the table, they also come as `lines` and `columns`."""
+
+    rows: Iterable[Row]
+    lines: Sequence[int] = ()
+    columns: dict[str, list[str]] | None = None
+
+
+@dataclass(frozen=True)
 class Table:
     """An open table. Each call of `rows()` streams it from the start.
 
     Without a `header`, the columns are named "1", "2" and so on. `schema` is a Parquet file's own.
+    CSV and TSV also come in `blocks`, for readers that can work on whole columns.
     """
 
     name: str
@@ -55,6 +65,7 @@ class Table:
     rows: Callable[[], Iterator[Row]]
     header: bool = True
     schema: Any = None
+    blocks: Callable[[], Iterator[Block]] | None = None
 
     def __post_init__(self) -> None:
         for column, count in Counter(self.columns).items():

@@ -26,8 +26,8 @@ _PLURALS = {"person": "people", "penny": "pennies", "genius": "geniuses", "index
 _PLURALS |= {noun: noun for noun in ("fish", "sheep", "deer", "moose", "aircraft", "species", "series")}
 _PLURALS |= {
     noun: f"{noun}s"
-    for noun in """brother bandit cherub seraph monarch stomach epoch patriarch human german roman shaman talisman
-    cayman ottoman stadium forum aquarium formula antenna virtuoso concerto tempo libretto""".split()  # noqa: SIM905
+    for noun in """brother bandit cherub seraph monarch stomach epoch patriarch human german roman shaman
+    talisman cayman ottoman stadium forum aquarium formula antenna virtuoso concerto tempo libretto""".split()  # noqa: SIM905
 }
 
 
@@ -229,8 +229,8 @@ def _with_article(run: list[str], before: list[str], after: str) -> str:
     text, head, first = " ".join(run), run[-1], run[0].lower()
     entry, previous = look_up(head), "".join(before[-1:])
     # Where nothing else fits, a word that is mostly a verb is still a noun: "take walk".
-    describes = entry.share("adj", "adv") > entry.share("noun") and after != "of"
-    noun = entry.share("noun") > (0.25 if describes or (not before and len(run) == 1) else 0)
+    doubtful = entry.share("adj", "adv") > entry.share("noun") or (not before and len(run) == 1)
+    noun = entry.share("noun") > (0.15 if doubtful and after != "of" else 0)
     if not noun or _is_plural_noun(head) or f"{previous}_{text}" in _nouns("bare"):
         return text
     if len(run) > 1 and (first in _SEVERAL or (look_up(first).tag == "num" and first not in ("one", "1"))):
