@@ -209,14 +209,14 @@ def test_blocks_change_nothing(tmp_path, monkeypatch):
 
 def test_memory_is_flat_with_no_line_breaks(tmp_path, monkeypatch):
     monkeypatch.setattr(formats, "BLOCK", 10_000)
-    (path := tmp_path / "a.txt").write_text("and on " * 300_000)
+    (path := tmp_path / "a.txt").write_text("and on " * 100_000)
     tracemalloc.start()
     lengths = [len(s.text) for document in read_documents(path) for s in document.sentences()]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 700_000
+    assert peak < 400_000
     assert max(lengths) <= splitting.MAX_SENTENCE
-    assert sum(lengths) + len(lengths) == 2_100_000
+    assert sum(lengths) + len(lengths) == 700_000
 
 
 def test_a_folder_is_read_in_order_and_bad_files_are_named(tmp_path, caplog):

@@ -87,6 +87,9 @@ def annotate(
     features: Annotated[
         Path | None, Option(help="Also write relation-token vectors to this .npz file.")
     ] = None,
+    sentences: Annotated[
+        bool, Option("--sentences", help="Read each cell as a story, with results for each sentence.")
+    ] = False,
     overwrite: options.Overwrite = False,
     relations: options.Relations = None,
     k: options.K = 5,
@@ -108,6 +111,7 @@ def annotate(
 
     \b
     gumption annotate dialogues.csv --column utterance -o annotated.jsonl
+    gumption annotate stories.csv --column story --sentences -o annotated.jsonl
     """
     loaded = gumption.load(model, precision=precision, device=device, critic=critic)
     with progress("texts") as report:
@@ -115,7 +119,7 @@ def annotate(
             file, output, column=column, relations=relations, features=features, overwrite=overwrite,
             progress=report, k=k, decode=decode, raw=raw, seed=seed, top_k=top_k,
             length_penalty=length_penalty, max_tokens=max_tokens,
-            plausibility=plausibility, min_plausibility=min_plausibility,
+            plausibility=plausibility, min_plausibility=min_plausibility, sentences=sentences,
         )  # fmt: skip
     counts = {
         "distinct texts": summary.subjects,

@@ -3,9 +3,10 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Protocol
@@ -20,11 +21,12 @@ from gumption.knowledge.features import FLOAT, write_features
 from gumption.knowledge.records import Inference
 from gumption.knowledge.wording import tidy
 from gumption.tables import Row, Table, cell_text, fold_name, open_table, output_format, write_table
+from gumption.text.documents.formats import cell_prose
 
 logger = logging.getLogger(__name__)
 
 ADDED_COLUMNS = ("inferences", "inferences_none", "subject_cut")
-BATCH_SUBJECTS = 128
+BATCH_SUBJECTS, BATCH_STORIES = 128, 16
 
 
 class Annotator(Protocol):
@@ -86,19 +88,22 @@ def annotate(
     max_tokens: int = 24,
     plausibility: bool = False,
     min_plausibility: float | None = None,
+    sentences: bool = False,
 ) -> AnnotationSummary:
     """Copy the table `source` to `output`, adding inferences about the text in `column`.
 
     The whole input is checked before the model runs. Each distinct text is computed once, and `progress` is
     told (done, total) of them. After an interruption, the same call carries on from the last finished batch.
-    `features` names an .npz file for the relation-token vectors of every row.
+    `features` names an .npz file for the relation-token vectors of every row. With `sentences`, each cell
+    is read as a story, and its row gets the one column "sentences".
     """
     names = model.resolve(relations or None)
     decoding = {"k": k, "decode": decode, "raw": raw, "seed": seed, "top_k": top_k}
     decoding |= {"length_penalty": length_penalty, "max_tokens": max_tokens}
-    if judged := plausibility or min_plausibility is not None:
+    if plausibility or min_plausibility is not None:
         decoding |= {"plausibility": True, "min_plausibility": min_plausibility}
-    inferring = _inferring(model, names if relations else None, decoding)
+    additions = (_per_sentence if sentences else _per_cell)(model, names if relations else None, decoding)
+    inferring = additions.stage
     embedding = _embedding(model, names)
     kind = output_format(output)
     if kind == "text":
@@ -113,25 +118,28 @@ def annotate(
         ]
         wanted = fold_name("text" if column is None else column)
         table = stack.enter_context(open_table(source, is_header=lambda cells: wanted in cells))
-        dataset = _Dataset(table, _text_column(table, column))
+        dataset = _Dataset(table, _text_column(table, column, additions.blank), prose=sentences)
         journal = stack.enter_context(open_journal(targets[0].beside("journal")))
         subjects = journal.plan(dataset.check())
         stages = [inferring] if features is None else [inferring, embedding]
-        resumed = journal.run(stages, batch_size=BATCH_SUBJECTS, progress=progress)
+        resumed = journal.run(
+            stages, batch_size=BATCH_STORIES if sentences else BATCH_SUBJECTS, progress=progress
+        )
 
         counts: Counter[str] = Counter()
 
         def annotated() -> Iterator[dict[str, Any]]:
             for row, result in dataset.join(journal, inferring):
-                added = json.loads(result or _encode([]))
-                counts.update(rows=1, empty=int(result is None), cut=int(added["subject_cut"]))
+                added = json.loads(result) if result else additions.blank
+                counts.update(rows=1, empty=int(result is None), cut=int(added.get("subject_cut", False)))
                 yield row.cells | added
 
-        results = journal.results(inferring)
-        schema = _parquet_schema(table, results, names, judged) if kind == "parquet" else None
+        schema = None
+        if kind == "parquet":
+            schema = _parquet_schema(table, additions, journal.results(inferring), names)
         with targets[0].draft() as stream:
-            columns = (*table.columns, *ADDED_COLUMNS)
-            write_table(stream, output, columns, annotated(), generated=ADDED_COLUMNS, schema=schema)
+            columns = (*table.columns, *additions.blank)
+            write_table(stream, output, columns, annotated(), generated=additions.blank, schema=schema)
         if features is not None:
             # With no text at all, only the model can tell how long its vectors are.
             size = len(next(journal.results(embedding), b"") or next(iter(embedding.compute(["nothing"]))))
@@ -144,13 +152,25 @@ def annotate(
 
 
 @dataclass(frozen=True)
+class _Additions:
+    """The added columns: their stage, their cells in a row with no text, and their types in Parquet."""
+
+    stage: Stage
+    blank: dict[str, Any]
+    types: Callable[[Iterator[bytes], list[str]], list[Any]]
+
+
+@dataclass(frozen=True)
 class _Dataset:
     """A table, and the column that holds its subjects."""
 
     table: Table
     column: str
+    prose: bool  # line breaks and offsets matter
 
     def subject(self, row: Row) -> str:
+        if self.prose:
+            return cell_prose(self.table, row, self.column)
         value = row.cells.get(self.column)
         if isinstance(value, list | dict | bytes):
             raise self.table.row_error(row, f"{self.column!r} must be text, not {type(value).__name__}")
@@ -176,10 +196,10 @@ class _Dataset:
             yield row, result
 
 
-def _text_column(table: Table, column: str | None) -> str:
+def _text_column(table: Table, column: str | None, added: Iterable[str]) -> str:
     if not table.columns:
         raise GumptionError(f"{table.name} is empty")
-    if clash := table.find(*ADDED_COLUMNS):
+    if clash := table.find(*added):
         raise GumptionError(f"{table.name} already has a column {clash!r}, which annotate adds; rename it")
     if column is not None:
         if (found := table.find(column)) is None:
@@ -193,7 +213,20 @@ def _text_column(table: Table, column: str | None) -> str:
     return only
 
 
-def _inferring(model: Annotator, relations: list[str] | None, decoding: dict[str, Any]) -> Stage:
+def _per_sentence(model: Any, relations: list[str] | None, decoding: dict[str, Any]) -> _Additions:
+    from gumption.knowledge.reading.cells import parquet_types, reading
+
+    if decoding["raw"] or (decoding["decode"], decoding["length_penalty"], decoding["max_tokens"]) != (
+        "beam",
+        0,
+        24,
+    ):
+        raise GumptionError("--sentences takes none of --raw, --decode, --length-penalty and --max-tokens")
+    stage = reading(model, relations, decoding["k"], decoding.get("min_plausibility"))
+    return _Additions(stage, {"sentences": []}, parquet_types)
+
+
+def _per_cell(model: Annotator, relations: list[str] | None, decoding: dict[str, Any]) -> _Additions:
     def compute(subjects: list[str]) -> list[bytes]:
         answers = model.infer(subjects, relations, **decoding)
         by_subject = {
@@ -203,7 +236,8 @@ def _inferring(model: Annotator, relations: list[str] | None, decoding: dict[str
 
     settings = {"stage": "infer", "model": model.fingerprint, "relations": relations, **decoding}
     critic = {"critic": model.critic_fingerprint} if "plausibility" in decoding else {}
-    return Stage(settings | critic, compute)
+    types = partial(_parquet_types, judged=bool(critic))
+    return _Additions(Stage(settings | critic, compute), json.loads(_encode([])), types)
 
 
 def _embedding(model: Annotator, relations: list[str]) -> Stage:
@@ -223,15 +257,23 @@ def _encode(answers: list[Inference]) -> bytes:
     return json.dumps(dict(zip(ADDED_COLUMNS, cells, strict=True))).encode()
 
 
-def _parquet_schema(table: Table, results: Iterator[bytes], fallback: list[str], judged: bool) -> Any:
-    """The table's own columns, then structs with a field for each relation that any row has."""
+def _parquet_schema(
+    table: Table, additions: _Additions, results: Iterator[bytes], fallback: list[str]
+) -> Any:
     import pyarrow as pa
 
     from gumption.tables.parquet import schema_of
+
+    own, added = schema_of(table), zip(additions.blank, additions.types(results, fallback), strict=True)
+    return pa.schema([*own, *added], own.metadata)
+
+
+def _parquet_types(results: Iterator[bytes], fallback: list[str], *, judged: bool) -> list[Any]:
+    """Structs with a field for each relation that any row has."""
+    import pyarrow as pa
 
     relations = dict.fromkeys(name for each in results for name in json.loads(each)["inferences"]) or fallback
     scores = dict.fromkeys(("probability", "plausibility")[: 1 + judged], pa.float64())
     objects = pa.list_(pa.struct({"text": pa.string(), **scores, "cut": pa.bool_()}))
     structs = [pa.struct(dict.fromkeys(relations, each)) for each in (objects, pa.float64())]
-    own = schema_of(table)
-    return pa.schema([*own, *zip(ADDED_COLUMNS, [*structs, pa.bool_()], strict=True)], own.metadata)
+    return [*structs, pa.bool_()]

@@ -18,7 +18,7 @@ from gumption.text.words import PLACEHOLDERS, Words, rewrite, spell_placeholders
 
 # Not "someone": models write that themselves, and `mask` could not tell it from a restored placeholder.
 _STRANGERS = ("somebody", "somebody else", "a third person")
-_AGREEMENT: dict[str, Agreement] = {"I": "I", "you": "they", "we": "they", "they": "they"}
+AGREEMENT: dict[str, Agreement] = {"I": "I", "you": "they", "we": "they", "they": "they"}
 # These are commoner in generated objects than the placeholders that restore to them.
 _KEPT_IN_OBJECTS = frozenset(
     {("he", "possessive"), ("she", "possessive"), ("they", "possessive"), ("they", "subject")}
@@ -47,7 +47,7 @@ class Cast:
             if (label := labels.get(word.text)) in PRONOUNS:
                 mention = noun_mention(words, index, index + 1)
                 form = PRONOUNS[label][CASES.index(mention.case)]
-                edits += _replace(words, mention, form, "it", _AGREEMENT.get(label, "it"))
+                edits += _replace(words, mention, form, "it", AGREEMENT.get(label, "it"))
         plain = {key: PRONOUNS[label][1] if label in PRONOUNS else label for key, label in labels.items()}
         return _PLACEHOLDER.sub(lambda match: plain[match[0]], rewrite(phrase, edits))
 
@@ -112,10 +112,10 @@ def _spellings(placeholders: dict[str, str]) -> dict[str, str]:
 
 def _mask(words: Words, mention: Mention, placeholder: str) -> list[tuple[int, int, str]]:
     if mention.case == "reflexive":
-        form = "themselves" if mention.pronoun in _AGREEMENT else words[mention.start].text
+        form = "themselves" if mention.pronoun in AGREEMENT else words[mention.start].text
     else:
         form = placeholder + ("'s" if mention.case in ("possessive", "independent") else "")
-    return _replace(words, mention, form, _AGREEMENT.get(mention.pronoun, "it"), "it")
+    return _replace(words, mention, form, AGREEMENT.get(mention.pronoun, "it"), "it")
 
 
 def _replace(

@@ -26,6 +26,7 @@ ADJECTIVES, ACT, ANIMAL, PLACES, PERSON, PLANT = (
     20,
 )  # WordNet's lexicographer files
 STUFF = (13, PLANT, 27)  # foods, plants and substances, whose rare names must not pass for people
+TANGIBLE = (ANIMAL, 6, 17, 19, *STUFF)  # with artefacts, natural objects and weather
 SOMETHING_FRAMES = {1, 3, 4, 5, 10, 11, 12, 23}  # verb frames whose subject is not "somebody"
 LATIN_NAME = re.compile(r"[A-Z][a-z]{1,8}")
 NAME_LOCALES = re.compile(
@@ -96,6 +97,8 @@ def add_words(lists: Lists, wordnet: Path, scowl: Path) -> None:
                 parts[lemma] += f"{letter}{min(9, counts[lemma, letter].bit_length())}"
                 if part == "noun" and common[0].file in (ANIMAL, PERSON):
                     lists["animate"].add(lemma)
+                if part == "noun" and common[0].file in TANGIBLE:
+                    lists["thing"].add(lemma)
                 if part == "noun" and common[0].file == ACT and lemma.endswith("ing"):
                     lists["gerund"].add(lemma)
                 if part == "verb" and not common[0].frames & SOMETHING_FRAMES:
@@ -174,11 +177,19 @@ def add_terms(lists: Lists, conceptnet: Path) -> None:
             lists["verb_object"].add(pair)
 
 
+def add_things(lists: Lists, conceptnet: Path) -> None:
+    """Words whose first sense is not tangible, but that people gave uses and places: "school", "money"."""
+    rows = (line.split("\t") for line in conceptnet.read_text("utf-8").splitlines())
+    counts = Counter(row[1] for row in rows if row[0] in ("UsedFor", "AtLocation") and row[1].isalpha())
+    lists["thing"].update(word for word, count in counts.items() if count > 3)
+
+
 def main(wordnet: str, scowl: str, conceptnet: str) -> None:
     lists: Lists = defaultdict(set)
     add_words(lists, Path(wordnet), Path(scowl))
     add_names(lists)
     add_terms(lists, Path(conceptnet))
+    add_things(lists, Path(conceptnet))
     text = "".join(f"{name}\t{' '.join(sorted(lists[name]))}\n" for name in sorted(lists))
     Path(__file__).with_name("derived.tsv.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 

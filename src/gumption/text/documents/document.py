@@ -107,7 +107,7 @@ class Document:
             for line in [(0, len(block))] if self.row else splitting.lines(block, 0, len(block)):
                 yield from ((line[0], *s) for s in splitting.bounded(block, *line, splitting.MAX_PARAGRAPH))
             return
-        flat = block.replace("\n", " ")
+        flat = block.replace("\n", " ").replace("\r", " ")  # a cell keeps its own line endings
         for first, last in self.body:
             if first >= offset + len(block) or last <= offset:
                 continue

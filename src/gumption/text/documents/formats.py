@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from gumption.errors import GumptionError
-from gumption.tables import Table, cell_text, fold_name
+from gumption.tables import Row, Table, cell_text, fold_name
 from gumption.tables.reading import recognise_table
 from gumption.tables.source import Source, open_source
 from gumption.tables.table import extension
@@ -87,18 +87,23 @@ def _prose(source: Source, kind: str) -> str:
 
 def _cells(source: Source, column: str | None, by_line: bool) -> Iterator[Document]:
     wanted = {fold_name(column)} if column else set(TEXT_COLUMNS)
-    table = recognise_table(source, lambda names: bool(names & wanted), False)
+    table = recognise_table(source, lambda names: bool(names & wanted), headerless=False, ragged=False)
     if not table.columns:
         return
     name = _text_column(table, column)
     for row in table.rows():
-        value = row.cells.get(name)
-        turns = value if isinstance(value, list) else [value]  # a list holds paragraphs, or turns of talk
-        if any(isinstance(turn, dict | list | bytes) for turn in turns):
-            raise table.row_error(row, f"{name!r} must be text, or a list of texts")
-        text = "\n\n".join(map(cell_text, turns)).replace("\r\n", "\n").encode(errors="replace").decode()
-        if text.strip():
+        if text := cell_prose(table, row, name):
             yield Document.of(text, f"{source.name}:{row.line}", row=row.line, by_line=by_line)
+
+
+def cell_prose(table: Table, row: Row, column: str) -> str:
+    """A cell as a document's text, or "" if it is blank."""
+    value = row.cells.get(column)
+    turns = value if isinstance(value, list) else [value]  # a list holds paragraphs, or turns of talk
+    if any(isinstance(turn, dict | list | bytes) for turn in turns):
+        raise table.row_error(row, f"{column!r} must be text, or a list of texts")
+    text = "\n\n".join(map(cell_text, turns)).encode(errors="replace").decode()  # JSON allows half a pair
+    return text if text.strip() else ""
 
 
 def _text_column(table: Table, column: str | None) -> str:

@@ -1,0 +1,1 @@
+"""From a story or a dialogue to a graph."""
