@@ -142,7 +142,8 @@ def train(
     with progress("steps") as report:
         summary = train_detectors(
             seeds, output, corpus=corpus or (), column=column, recipe=recipe,
-            thresholds=dict(map(_threshold, thresholds or ())), overwrite=overwrite, device=device, progress=report,
+            thresholds=dict(map(_threshold, thresholds or ())), overwrite=overwrite, device=device,
+            progress=report,
         )  # fmt: skip
     log.info("Wrote %s, from %d of the seed's %d rows.", output, summary.rows - summary.unused, summary.rows)
     if json:

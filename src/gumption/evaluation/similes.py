@@ -52,7 +52,7 @@ class Gold:
 def evaluate_detection(
     rows: Sequence[Labelled], detectors: Detectors, *, threshold: float | None = None
 ) -> list[Detection]:
-    """A row is found if any of its candidates is. All rows first, then each pattern's if there are several."""
+    """A row is found if any of its candidates is. All rows come first, then each pattern's."""
     limits = (
         detectors.layout.thresholds
         if threshold is None

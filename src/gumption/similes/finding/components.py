@@ -1,14 +1,20 @@
 """A simile's topic and vehicle, from a constituency tree (Algorithm 2 of MAPS-KB)."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from gumption.similes.finding.patterns import Candidate
 from gumption.similes.finding.phrases import Part, Reading
-from gumption.similes.finding.topics import topic_of
+from gumption.similes.finding.topics import Comparison
 from gumption.similes.finding.vehicles import vehicle_of
 from gumption.syntax.tree import Tree
 from gumption.text.lexicon import look_up
 
+Parse = Callable[[Sequence[str]], Sequence[Tree]]
+
+_REACH = 400  # characters on each side of an anchor
+_STOP = re.compile(r"(?:[;:!?]|(?<=[a-z]{4})\.|\s\.)[\"”’']?\s")
 _VAGUE = ("it", "that", "this", "something")
 
 
@@ -27,15 +33,52 @@ class Components:
         return not pronoun and not _nouns(topic) & _nouns(vehicle)
 
 
-def components(candidate: Candidate, tree: Tree) -> Components:
+def extract(candidates: Sequence[Candidate], parse: Parse) -> dict[Candidate, Components]:
+    """Parse each anchor's own clause, which is faster and surer; and more only if the topic is not there."""
+    found: dict[Candidate, Components] = {}
+    for own_clause in (True, False):
+        excerpts = {each: _excerpt(each, own_clause) for each in candidates}
+        texts = list(dict.fromkeys(excerpt.sentence for excerpt in excerpts.values()))
+        trees, candidates = dict(zip(texts, parse(texts), strict=True)), []
+        for each, excerpt in excerpts.items():
+            shift = each.start - excerpt.start
+            parts = components(excerpt, trees[excerpt.sentence], guess=not (own_clause and shift))
+            found[each] = Components(_shifted(parts.topic, shift), _shifted(parts.vehicle, shift))
+            if shift and (not parts.topic or parts.topic.head.lower() == "it"):
+                candidates.append(each)
+    return found
+
+
+def components(candidate: Candidate, tree: Tree, *, guess: bool = True) -> Components:
     """`tree` is a parse of the candidate's sentence, by any parser, with offsets into it."""
     reading = Reading(tree)
     opening, anchor = (reading.path(offset)[-1] for offset in (candidate.opening, candidate.start))
     if not (opening.is_leaf and anchor.is_leaf):
         return Components()
     adjective = candidate.property is not None and not candidate.property.endswith("ly")
-    found = topic_of(reading, opening, adjective=adjective), vehicle_of(reading, anchor)
-    return Components(*(phrase.part(candidate.sentence) if phrase else None for phrase in found))
+    vehicle = vehicle_of(reading, anchor)
+    topic = Comparison(reading, opening, vehicle.words[-1] if vehicle else anchor, adjective).topic(
+        guess=guess
+    )
+    return Components(*(phrase.part(candidate.sentence) if phrase else None for phrase in (topic, vehicle)))
+
+
+def _excerpt(candidate: Candidate, own_clause: bool) -> Candidate:
+    """The candidate within the text that is parsed, which ends with its clause."""
+    text, first = candidate.sentence, max(0, candidate.opening - _REACH)
+    if first:
+        first = text.find(" ", first, candidate.opening) + 1 or first
+    if own_clause:
+        first = max((stop.end() for stop in _STOP.finditer(text, first, candidate.opening)), default=first)
+    stop = _STOP.search(text, candidate.end, limit := candidate.end + _REACH)
+    start, end, opening = (n - first for n in (candidate.start, candidate.end, candidate.opening))
+    return replace(
+        candidate, sentence=text[first : stop.end() if stop else limit], start=start, end=end, opening=opening
+    )
+
+
+def _shifted(part: Part | None, shift: int) -> Part | None:
+    return part and replace(part, start=part.start + shift, end=part.end + shift)
 
 
 def _nouns(part: Part) -> set[str]:

@@ -4,7 +4,7 @@ import logging
 import random
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -30,7 +30,9 @@ Pools = Mapping[View, Sequence[Candidate]]
 
 _BATCH = 16
 _REPLAY = 2  # seed examples in a round for each pseudo-label, which keep a classifier from drifting
-_LATER_RATE = 0.3  # of the first
+_LATER_RATE = 0.2  # of the first
+_DROPOUT = 0.1
+_SMOOTHING = 0.02  # the share of labels taken to be wrong, so that probabilities stay short of 0 and 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,7 @@ class Recipe:
             raise GumptionError(f"rate must be above 0, not {self.rate}.")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Course:
     """Every classifier is kept in `folder`, and is not trained again if it is there already."""
 
@@ -71,6 +73,7 @@ class Course:
     folder: Path
     device: str = "auto"
     progress: Progress | None = None
+    _steps: int = field(default=0, init=False)  # of the classifiers before this one
 
     def run(self, seed: Sequence[Example], pools: Pools) -> tuple[dict[View, Path], dict[View, int]]:
         """Each view's last classifier, and how many pseudo-labels it learned from."""
@@ -100,7 +103,12 @@ class Course:
         if folder.exists():
             return folder
         encoder = Tunable(
-            start or recipe.base, rank=recipe.rank, frozen=recipe.frozen, device=self.device, seed=recipe.seed
+            start or recipe.base,
+            rank=recipe.rank,
+            frozen=recipe.frozen,
+            dropout=_DROPOUT,
+            device=self.device,
+            seed=recipe.seed,
         )
         if not encoder.parameters:
             raise GumptionError(f"frozen={recipe.frozen} leaves no layer of {recipe.base} to train.")
@@ -115,14 +123,26 @@ class Course:
         def loss(batch: list[tuple[Window, bool]]) -> Tensor:
             states = encoder([each.ids for each, _ in batch], positions=[each.positions for each, _ in batch])
             logits = torch.stack([head.logit(each) for each in states])
-            return F.binary_cross_entropy_with_logits(logits, logits.new_tensor([y for _, y in batch]))
+            targets = logits.new_tensor([abs(label - _SMOOTHING) for _, label in batch])
+            return F.binary_cross_entropy_with_logits(logits, targets)
 
         rate = (recipe.rate or (1e-3 if recipe.rank else 3e-5)) * (_LATER_RATE if start else 1)
         snapshot = self.folder / f"{name}.safetensors"
         batches = [order[n : n + _BATCH] for n in range(0, len(order), _BATCH)]
         rates = Rates(encoder=rate, head=1e-3 * (_LATER_RATE if start else 1))
         log.info("Training %s on %d examples.", name, len(rows))
-        fit(encoder, head, batches, loss, rates, snapshot=snapshot, evaluations=0, progress=self.progress)
+        fit(
+            encoder,
+            head,
+            batches,
+            loss,
+            rates,
+            snapshot=snapshot,
+            evaluations=0,
+            seed=recipe.seed,
+            progress=self._report,
+        )
+        self._steps += len(batches)
         draft = self.folder / "next"
         shutil.rmtree(draft, ignore_errors=True)
         encoder.save(draft, head)
@@ -130,6 +150,10 @@ class Course:
         for earlier in set(self.folder.glob("*.safetensors")) - {snapshot}:
             earlier.unlink()
         return folder
+
+    def _report(self, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(self._steps + done, self._steps + total)
 
 
 def balanced(

@@ -58,7 +58,7 @@ def context(candidate: Candidate, width: int) -> tuple[str, str, str]:
 def window(candidate: Candidate, tokenizer: Tokenizer, width: int) -> Window:
     before, anchor, after = context(candidate, width)
     encoding = tokenizer.encode(f"{before} {anchor} {after}".strip())
-    ids, place = encoding.ids, encoding.char_to_token(len(before) + bool(before))
+    ids, place = encoding.ids, encoding.char_to_token(len(before) + bool(before)) or 1
     first = max(1, place - 2 * width)  # words of many tokens
     ids, place = [ids[0], *ids[first : min(place + width, len(ids) - 1)], ids[-1]], place - first + 1
     return Window(ids, list(range(place, min(place + 1 + _FOLLOWING, len(ids)))))

@@ -9,7 +9,7 @@ from typing import Any
 
 from gumption.errors import GumptionError
 from gumption.lm.loading import Precision
-from gumption.similes.finding.components import Components, components
+from gumption.similes.finding.components import Components, extract
 from gumption.similes.finding.detector import Detectors
 from gumption.similes.finding.patterns import (
     DEFAULT_PATTERNS,
@@ -123,9 +123,7 @@ class Finder:
         return [[_simile(each, 1.0, parts[each]) for each in group] for group in found]
 
     def components(self, accepted: Sequence[Candidate]) -> dict[Candidate, Components]:
-        sentences = list(dict.fromkeys(each.sentence for each in accepted))
-        trees = dict(zip(sentences, self.parser.parse(sentences), strict=True))
-        return {each: components(each, trees[each.sentence]) for each in accepted}
+        return extract(accepted, self.parser.parse)
 
 
 def _candidates(sentences: Sequence[str], patterns: Collection[Pattern]) -> list[list[Candidate]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from gumption.errors import GumptionError
+from gumption.similes.finding.wordlists import DEGREE, NO_IMAGE, NO_PROPERTY, NO_VEHICLE, SUBJECTS
 from gumption.text.lexicon import listed, look_up
 
 Pattern = Literal["like", "as", "be"]
@@ -14,33 +15,14 @@ DEFAULT_PATTERNS: tuple[Pattern, ...] = ("like", "as")
 
 _REACH = 80  # characters on each side of an anchor that the rules read
 _TOKEN = re.compile(r"[^\W_]+(?:['-][^\W_]+)*|--|[^\s_*]")
-_LIKE = re.compile(r"(?<![^\W_])(?<![^\W_]-)like(?![^\W_]|-[^\W_])", re.IGNORECASE)
+_LIKE = re.compile(r"(?<![^\W_])(?<![^\W_]-)(?<![^\W_]- )like(?![^\W_]|-[^\W_])", re.IGNORECASE)
 _AS = re.compile(r"(?<![^\W_])as(?![^\W_]|-[^\W_])", re.IGNORECASE)
 _BE = re.compile(r"\b(?:is|are|was|were|am)\b(?!['’])|(?<=['’])(?:re|m)\b|(?<=he['’])s\b", re.IGNORECASE)
 _LIKE_THE_VERB = re.compile(
-    r"(?:(?<!am )(?<!are )(?<!was )(?<!were )\b(?:i|we|they)|\b(?:would|should|might)|'d|\b(?:do|does|did) ?n'?t)"
+    r"(?:(?<!am )(?<!are )(?<!was )(?<!were )\b(?:i|we|they)"
+    r"|\b(?:would|should|might)|'d|\b(?:do|does|did) ?n'?t)"
     r"(?: really| much| rather)? $"
 )
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_SUBJECTS = _words("i he she we they")
-_PEOPLE = _SUBJECTS | {"you", "thou"}
-_NO_PROPERTY = _words("""soon well much many far little few often early late such same just only even so long
-    known regarded described used seen served exactly precisely almost nearly quite about""")
-_NO_VEHICLE = (
-    _SUBJECTS
-    | _words("""possible ever usual always before if though to yet well it you me him us them
-    mine yours hers ours theirs can could may might is was are were in on at of for with when follows there""")
-)
-_NO_IMAGE = _words("""man men woman women person people fellow thing things one ones kind sort matter part fact
-    way time case result reason question cause subject number member example name friend friends wife husband
-    son daughter father mother brother sister lady gentleman girl boy bit lot pity mistake success failure
-    home right back course place first last chap idea""")
-_DEGREE = _words("just but simply pure all still now always really basically literally such")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,14 +89,14 @@ def _as_phrases(sentence: str) -> Iterator[Candidate]:
         gap = next((n for n, word in enumerate(words) if word in ("as", "so")), 0)
         if gap and tokens[gap].start() != taken and (size := _stated(words[:gap][::-1])):
             opening, first, last = tokens[gap], tokens[gap - 1], tokens[gap - size]
-            plausible = first[0].lower() not in _NO_PROPERTY or (first[0].lower(), after[0]) == ("long", "a")
-        elif words and words[0] not in _NO_PROPERTY and _is_bare(words[0], after):
+            plausible = first[0].lower() not in NO_PROPERTY or (first[0].lower(), after[0]) == ("long", "a")
+        elif words and words[0] not in NO_PROPERTY and _is_bare(words[0], after):
             opening = first = last = tokens[0]
             plausible = True
         else:
             continue
         taken = match.start()
-        plausible = plausible and after[0] not in _NO_VEHICLE and after[0] not in ".,!?;)"
+        plausible = plausible and after[0] not in NO_VEHICLE and after[0] not in ".,!?;)"
         stated = " ".join(sentence[first.start() : last.end()].split())
         yield Candidate(sentence, "as", *match.span(), opening.start(), stated, plausible)
 
@@ -145,17 +127,17 @@ def _copulas(sentence: str) -> Iterator[Candidate]:
 
 def _has_subject(sentence: str, position: int) -> bool:
     word = next((t[0].lower() for t in _before(sentence, position) if t[0] not in "'’"), ".")
-    return word in _PEOPLE or _as_noun(word) > 0.1 or look_up(word).tag == "verb"
+    return word in (*SUBJECTS, "you", "thou") or _as_noun(word) > 0.1 or look_up(word).tag == "verb"
 
 
 def _is_image(after: list[str]) -> bool:
-    words = after[1:] if after[0] in _DEGREE else after
+    words = after[1:] if after[0] in DEGREE else after
     article = words[0] if words[0] in ("a", "an", "the", "my") else ""
     words = words[bool(article) :]
     size = next(n for n, word in enumerate(words) if not _is_content(word))
     while size > 1 and _as_noun(words[size - 1]) < 0.3:
         size -= 1  # a participle or an adjective after the noun
-    if not 0 < size <= 3 or (head := words[size - 1]) in _NO_IMAGE or head in listed("gerund"):
+    if not 0 < size <= 3 or (head := words[size - 1]) in NO_IMAGE or head in listed("gerund"):
         return False
     if article:
         return _as_noun(head) > 0.1 and (article != "the" or (size == 1 and words[1] == "of"))

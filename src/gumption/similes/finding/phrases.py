@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from gumption.similes.finding.wordlists import MEASURES
 from gumption.syntax.tree import Tree
 from gumption.text.lexicon import listed, look_up
 
 NOUN_PHRASES = ("NP", "NX", "NML")
-_NOMINAL = ("NN", "PRP", "CD", "FW")
-_OPENERS = (",", "DT", "PDT", "PRP", "PRP$")  # after a noun, these start another phrase
-_MEASURES = ("kind", "sort", "that", "those", "couple", "lot", "rest", "all", "some", "most", "many", "each")
+OF = ("of", "o'", "o’", "o")
+_DROPPED = ("a", "an", "the", "this", "these", "some", "any", "her")
+_CONTINUING = ("NN", "CD", "FW", "POS", "HYPH", "CC", "JJ")  # the tags that may follow a noun in its phrase
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +25,8 @@ class Part:
     @property
     def term(self) -> str:
         """The text in lower case, without one leading determiner or possessive."""
-        first, *rest = self.text.lower().split()
-        return " ".join(
-            rest if rest and (first in _DROPPED or first in listed("tag_poss")) else [first, *rest]
-        )
-
-
-_DROPPED = ("a", "an", "the", "this", "these", "some", "any", "her")
+        words = self.text.lower().split()
+        return " ".join(words[len(words) > 1 and (words[0] in _DROPPED or words[0] in listed("tag_poss")) :])
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +37,23 @@ class Phrase:
     head: Tree
 
     def part(self, sentence: str) -> Part:
-        words = self.words
-        start, end = words[0].start, words[-1].end
+        start, end = self.words[0].start, self.words[-1].end
         if sum(map(sentence[start:end].count, '"“”')) % 2 and sentence[end : end + 1] in ('"', "”"):
             end += 1
         return Part(sentence[start:end], start, end, self.head.word, self.head.label)
 
+    def joined(self, link: list[Tree], after: "Phrase") -> "Phrase":
+        """With a preposition and its object. The head of "a kind of wolf" and "that of a wolf" is "wolf"."""
+        measure = lower(link[-1]) in OF and lower(self.head) in MEASURES
+        return Phrase([*self.words, *link, *after.words], after.head if measure else self.head)
+
 
 def is_word(leaf: Tree) -> bool:
     return any(map(str.isalnum, leaf.word))
+
+
+def is_noun(leaf: Tree) -> bool:
+    return (leaf.label.startswith(("NN", "CD", "FW")) or leaf.label == "PRP") and is_word(leaf)
 
 
 def lower(node: Tree) -> str:
@@ -63,16 +67,15 @@ def lemma(verb: Tree) -> str:
 
 def core(node: Tree) -> Phrase | None:
     """The noun phrase that `node` starts with, without clauses, prepositional phrases or appositions."""
-    while node.children:
-        children = [child for child in node.children if child.children or is_word(child) or child.word == ","]
-        if not children:
-            return None
+    while children := [
+        child for child in node.children if child.children or is_word(child) or child.word == ","
+    ]:
         first = children[0]
         if first.label not in NOUN_PHRASES or _modifies(first, children[1:]):
             break
         if len(children) > 2 and children[1].label == "CC" and children[2].label in NOUN_PHRASES:
             left, right = core(first), core(children[2])
-            if left and right and left.words[-1].end == first.end:
+            if left and right and left.words[-1].end == first.end and is_noun(right.head):
                 return Phrase([*left.words, children[1], *right.words], left.head)
         node = first
     words: list[Tree] = []
@@ -89,22 +92,31 @@ def _modifies(first: Tree, rest: list[Tree]) -> bool:
 
 
 def _flat(words: list[Tree]) -> Phrase | None:
-    nouns = [n for n, word in enumerate(words) if word.label.startswith(_NOMINAL) and word.label != "PRP$"]
-    if end := next((n for n, word in enumerate(words) if word.label in _OPENERS and n - 1 in nouns), 0):
-        words, nouns = words[:end], [n for n in nouns if n < end]
-    spoken = [n for n, word in enumerate(words) if is_word(word)]
-    if not spoken:
+    """From the first word that is no adverb to the last noun of the first run."""
+    while len(words) > 1 and (
+        not is_word(words[0]) or (words[0].label in ("RB", "CC") and words[1].label != "JJ")
+    ):
+        words = words[1:]
+    for n in range(1, len(words)):
+        modifier = words[n].label in ("VBG", "VBN", "``", "''") and any(map(is_noun, words[n + 1 : n + 2]))
+        if is_noun(words[n - 1]) and not words[n].label.startswith(_CONTINUING) and not modifier:
+            words = words[:n]
+            break
+    nouns = [n for n, word in enumerate(words) if is_noun(word)] or [
+        n for n, w in enumerate(words) if is_word(w)
+    ]
+    if not nouns:
         return None
-    named = [n for n in nouns if words[n].label != "CD"] or nouns or spoken
-    conjunct = next((n for n in named if words[n + 1 : n + 2] and words[n + 1].label == "CC"), None)
-    head = named[-1] if conjunct is None or len(named) > 2 else conjunct
-    return Phrase(words[spoken[0] : spoken[-1] + 1], words[head])
-
-
-def joined(phrase: Phrase, link: list[Tree], after: Phrase) -> Phrase:
-    """`phrase`, a preposition and its object. The head of "a kind of wolf" and "that of a wolf" is "wolf"."""
-    measure = lower(link[-1]) == "of" and lower(phrase.head) in _MEASURES
-    return Phrase([*phrase.words, *link, *after.words], after.head if measure else phrase.head)
+    named = [n for n in nouns if words[n].label != "CD"] or nouns
+    paired = len(named) == 2 and words[named[0] + 1].label == "CC"
+    ends = nouns[-1] + 1
+    while (
+        ends < len(words)
+        and words[ends].start == words[ends - 1].end
+        and (is_word(words[ends]) or words[ends].word == "-")
+    ):
+        ends += 1  # "a blackbird's"
+    return Phrase(words[:ends], words[named[0] if paired else named[-1]])
 
 
 class Reading:
@@ -133,37 +145,41 @@ class Reading:
     def noun_after(self, leaf: Tree) -> Phrase | None:
         """The noun phrase after a word: by the tree if it has one there, or else by the tags."""
         ahead = self.following(leaf, 12)
-        while ahead and (not is_word(ahead[0]) and ahead[0].label not in (".", ":")):
+        while ahead and not is_word(ahead[0]) and ahead[0].label not in (".", ":"):
             ahead = ahead[1:]
         if not ahead:
             return None
         nodes = (node for node in self.path(ahead[0].start) if node.start >= leaf.end)
         found = next((core(node) for node in nodes if node.label in NOUN_PHRASES), None)
-        if found and found.head.label.startswith(_NOMINAL):
-            return found
-        return _by_tags(ahead) or found
+        if not (found and (is_noun(found.head) or found.head.label == "DT")):
+            end = next(
+                (n for n, word in enumerate(ahead) if word.label in ("IN", "TO", ".", ":", "CC")), None
+            )
+            found = _flat(ahead[:end]) or found
+        return found and self._hyphenated(found)
 
-    def with_of(self, phrase: Phrase) -> Phrase:
-        while (link := self.following(phrase.words[-1], 1)) and lower(link[0]) == "of":
-            if not (after := self.noun_after(link[0])):
-                break
-            phrase = joined(phrase, link, after)
+    def noun_before(self, leaf: Tree) -> Phrase:
+        """The noun phrase that ends with a word, or the one whose "of" it follows."""
+        nodes = [node for node in self.path(leaf.start) if node.label in NOUN_PHRASES]
+        phrase = _flat([word for word in nodes[-1].leaves() if word.end <= leaf.end]) if nodes else None
+        if not phrase or phrase.words[-1].end != leaf.end:
+            phrase = Phrase([leaf], leaf)
+        before = self.preceding(phrase.words[0], 2)
+        if len(before) == 2 and lower(before[0]) in OF and before[1].label.startswith("NN"):
+            return self.noun_before(before[1])
         return phrase
 
+    def with_of(self, phrase: Phrase) -> Phrase:
+        while (link := self.following(phrase.words[-1], 1)) and lower(link[0]) in OF:
+            if not (after := self.noun_after(link[0])):
+                break
+            phrase = phrase.joined(link, after)
+        return phrase
 
-def _by_tags(ahead: list[Tree]) -> Phrase | None:
-    """The words up to the end of the first run of nouns."""
-    words: list[Tree] = []
-    for word in ahead:
-        noun = word.label.startswith(_NOMINAL) and word.label != "PRP$"
-        ended = words and words[-1].label.startswith(_NOMINAL) and words[-1].label != "PRP$"
-        if (ended and not noun and word.label not in ("HYPH", "POS")) or word.label in (
-            "IN",
-            "TO",
-            ".",
-            ":",
-            "CC",
-        ):
-            break
-        words.append(word)
-    return _flat(words)
+    def _hyphenated(self, phrase: Phrase) -> Phrase:
+        """A phrase does not end inside "jack-in-the-box"."""
+        while len(more := self.following(phrase.words[-1], 2)) == 2 and more[0].word == "-":
+            if more[0].start != phrase.words[-1].end or more[1].start != more[0].end or not is_word(more[1]):
+                break
+            phrase = Phrase([*phrase.words, *more], more[1] if is_noun(more[1]) else phrase.head)
+        return phrase

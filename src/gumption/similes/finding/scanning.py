@@ -16,7 +16,7 @@ _NO_CANDIDATE = Simile("like", 0, 0, 0.0, False).to_dict() | dict.fromkeys(
 def scan(
     documents: Iterable[Document], finder: Finder, *, rejected: bool = False
 ) -> Iterator[dict[str, Any]]:
-    """One record a simile. With `rejected`, also one for each other candidate, and each line that has none."""
+    """One record a simile; with `rejected`, one for each other candidate and each line that has none."""
     sentences = ((each, document.by_line) for document in documents for each in document.sentences())
     while chunk := list(islice(sentences, _CHUNK)):
         found = finder.find([sentence.plain for sentence, _ in chunk], rejected=rejected)

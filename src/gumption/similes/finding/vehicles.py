@@ -1,28 +1,9 @@
 """The vehicle: the phrase after the comparing word."""
 
-from gumption.similes.finding.phrases import Phrase, Reading, is_word, joined, lemma, lower
+from gumption.similes.finding.phrases import OF, Phrase, Reading, is_word, lemma, lower
+from gumption.similes.finding.wordlists import LINKING, PLACES, TIMES
 from gumption.syntax.tree import Tree
 
-_LINKING = ("be", "look", "feel", "seem", "sound", "smell", "taste", "become", "appear")
-_SCENE = (
-    "in",
-    "on",
-    "at",
-    "with",
-    "without",
-    "out",
-    "through",
-    "to",
-    "from",
-    "under",
-    "among",
-    "before",
-    "after",
-)
-_TIMES = frozenset(
-    "time times moment while end first last once day days week weeks month months year years hour hours minute "
-    "minutes noon present fact general order way".split()
-)
 _MOST_PHRASES = 3  # prepositional ones
 
 
@@ -39,7 +20,7 @@ def vehicle_of(reading: Reading, anchor: Tree) -> Phrase | None:
         after = reading.noun_after(link[-1]) if link and link[-1].label in ("IN", "TO", "RP") else None
         if not after or not _belongs(reading, phrase, link, after, linked):
             break
-        phrase = joined(phrase, link, after)
+        phrase = phrase.joined(link, after)
     return phrase
 
 
@@ -63,20 +44,34 @@ def _is_linked(reading: Reading, anchor: Tree) -> bool:
     verb = next(
         (word for word in [anchor, *reading.preceding(anchor, 6)] if word.label.startswith("VB")), None
     )
-    return verb is not None and lemma(verb) in _LINKING
+    return verb is not None and lemma(verb) in LINKING
 
 
 def _belongs(reading: Reading, phrase: Phrase, link: list[Tree], after: Phrase, linked: bool) -> bool:
     """Whether a prepositional phrase is part of the image, and not of the scene that it describes."""
     preposition, first = lower(link[0]), after.words[0]
-    if lower(link[-1]) == "of":
+    if lower(link[-1]) in OF:
         return True
-    if first.label in ("PRP", "PRP$", "CD") or lower(first) in ("this", "that", "these", "those", "all"):
+    if first.label in ("PRP", "PRP$", "CD", "WDT", "WP") or lower(first) in (
+        "this",
+        "that",
+        "these",
+        "those",
+        "all",
+    ):
         return False
-    if lower(after.head) in _TIMES or preposition in ("like", "as", "than", "that", "if", "because", "while"):
+    if lower(after.head) in TIMES - {"night"} or preposition in (
+        "like",
+        "as",
+        "than",
+        "that",
+        "if",
+        "because",
+        "while",
+    ):
         return False
     nouns = (node for node in reading.path(link[0].start) if node.label == "NP")
     attached = any(phrase.words[0].start <= node.start < link[0].start for node in nouns)
     if lower(first) == "the" or first.label.startswith("NNP"):
         return attached and preposition in (("in", "on", "at", "from", "to") if linked else ("in",))
-    return attached or preposition in (_SCENE if linked else _SCENE[:2])
+    return attached or preposition in (PLACES if linked else ("in", "on"))
