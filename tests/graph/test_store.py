@@ -200,6 +200,12 @@ def test_walks_are_bounded_on_a_hub_and_still_pass_through_it(tmp_path, monkeypa
     assert graph.neighbors("absent") == graph.paths("hub", "absent") == graph.paths("hub", "hubs") == []
 
 
+def test_no_answer_joins_nothing(tmp_path):
+    graph = make(tmp_path / "g.kb", [Triple(f"PersonX {verb}", "oWant", "none") for verb in ("naps", "hums")])
+    assert graph.paths("PersonX naps", "PersonX hums") == []
+    assert len(graph.neighbors("PersonX naps", hops=2)) == 1
+
+
 def test_set_operations_match_spellings_and_keep_sentences(tmp_path, pets):
     other = tmp_path / "other.kb"
     with create_graph(other) as out:

@@ -53,7 +53,7 @@ def show_summary(summary: "Summary", path: Path, *, json: bool) -> None:
         "origin": _counts({name.replace("_", " "): count for name, count in summary.origins.items()}),
         "novelty": ""
         if novel is None
-        else f"{novel:.0%} of generated edges lead to {summary.new_nodes:,} new nodes",
+        else f"{summary.new_nodes:,} new nodes; {novel:.0%} of generated edges lead to one",
         "asked": _counts({"nodes": summary.asked}),
         "not stored": _counts(summary.dropped),
         "sentences": _counts({"": summary.sentences}),

@@ -12,6 +12,7 @@ ColumnType = Literal["text", "integer", "real", "boolean"]
 
 ORIGINS: tuple[Origin, ...] = ("seed", "stated", "new_edge", "new_node")  # a file stores the position
 AS_EVENT = "AsEvent"  # ties an object, "to go home", to the subject that it became: "PersonX goes home"
+NO_ANSWER = "none"  # ATOMIC's object for a relation that does not apply; it joins nothing to anything
 ROLES = ("subject", "relation", "object")
 COLUMNS: dict[str, ColumnType] = {
     "plausibility": "real",

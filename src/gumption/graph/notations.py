@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
-from gumption.graph.edges import AS_EVENT, ROLES, Edge, Kind
+from gumption.graph.edges import AS_EVENT, NO_ANSWER, ROLES, Edge, Kind
 from gumption.graph.nodes import kgtk_string, slug
 from gumption.graph.sentences import sentence, simile_sentence
 from gumption.tables import cell_text
@@ -113,7 +113,7 @@ def sentences(edges: Iterable[Edge], kind: Kind) -> Iterator[str]:
     """A sentence has no room for a status, so a rejected edge is never said."""
     say = simile_sentence if kind.roles[1] == "property" else sentence
     for edge in edges:
-        if edge.status != "rejected" and edge.relation != AS_EVENT:
+        if edge.status != "rejected" and edge.relation != AS_EVENT and edge.object.lower() != NO_ANSWER:
             yield say(edge.subject, edge.relation, edge.object)
 
 

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from gumption.graph.edges import Edge
+from gumption.graph.edges import NO_ANSWER, Edge
 from gumption.graph.selection import Key, Selection
+from gumption.graph.spelling import find_nodes
 
 FAN = 2000  # a search follows this many of a node's strongest edges, in each direction
 BUDGET = 30_000  # and looks at about this many edges in all
@@ -27,7 +28,7 @@ class Route:
 def neighbourhood(selection: Selection, centre: Collection[int], hops: int, limit: int) -> list[Edge]:
     """Ring by ring. Each ring takes an equal share of what is left, spread evenly over its nodes."""
     found: dict[Key, None] = {}
-    groups, visited = [list(centre)], set(centre)
+    groups, visited = [list(centre)], {*centre, *find_nodes(selection.database, NO_ANSWER)}
     for hop in range(hops):
         room = math.ceil((limit - len(found)) / (hops - hop))
         share = math.ceil(room / len(groups))
@@ -53,7 +54,10 @@ def best_paths(
     selection: Selection, starts: Collection[int], ends: Collection[int], k: int, longest: int, directed: bool
 ) -> list[Route]:
     steps: dict[int, list[tuple[int, Key, float]]] = defaultdict(list)  # node: (next node, edge, cost)
+    void = find_nodes(selection.database, NO_ANSWER).keys() - {*starts, *ends}
     for key, strength in _between(selection, starts, ends, longest, directed).items():
+        if key[2] in void:
+            continue
         # An unjudged edge has only the model's probability to go by.
         cost = -math.log(STEP * max(min(strength, 1) if strength >= 0 else strength + 2, 1e-9))
         steps[key[0]].append((key[2], key, cost))

@@ -193,7 +193,7 @@ def _past_forms() -> dict[str, list[str]]:
 
 
 def _keeps_form(verb: str) -> bool:
-    return verb in listed("same_past") or verb in ("run", "come", "become")
+    return verb in listed("same_past") or verb in ("run", "come", "become", "rid", "shed", "bet")
 
 
 def _verb_at(words: list[str]) -> int:

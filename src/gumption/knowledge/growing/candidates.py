@@ -1,6 +1,7 @@
 """From subjects to judged candidates. This is all of the model's work, and it knows nothing of the store."""
 
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -13,7 +14,9 @@ from gumption.knowledge.records import Candidate, Inference
 from gumption.knowledge.relations import CONCEPTUAL, Relations
 from gumption.text.phrases import phrase_key
 
-NO_ANSWER = 0.5  # where "none" is likelier than this, the relation does not apply to the subject
+logger = logging.getLogger(__name__)
+
+NONE_LIMIT = 0.5  # where "none" is likelier than this, the relation does not apply to the subject
 _PEOPLE = ("personx", "persony", "personz", "him", "her", "them", "it", "your", "my", "someone", "something")
 _SLIGHT = frozenset((*_PEOPLE, "very", "really", "quite", "so", "also"))
 _DANGLING = ("a", "an", "the", "and", "or", "of", "their", "your", "how to", "what to")
@@ -49,6 +52,8 @@ def proposing(model: Grower, relations: Sequence[str] | None, k: int) -> Stage:
         for names, group in alike.items():
             for inference in model.infer(group, list(names), k=k):
                 result = results[inference.subject]
+                if inference.subject_cut and inference.relation == names[0]:
+                    logger.warning("%.40r... is too long, and only its start was read.", inference.subject)
                 worthy = sift(inference, result["dropped"])
                 result["edges"] += [[inference.relation, each.text, each.probability] for each in worthy]
         edges = [(subject, edge) for subject, result in results.items() for edge in result["edges"]]
@@ -70,7 +75,7 @@ def sift(inference: Inference, dropped: Counter[str]) -> list[Candidate]:
     """The objects that are worth judging. The others are counted in `dropped`, by reason."""
     worthy: dict[tuple[str, ...], Candidate] = {}
     for candidate in inference.objects:
-        if inference.none > NO_ANSWER:
+        if inference.none > NONE_LIMIT:
             dropped["no answer"] += 1
         elif candidate.cut or _is_broken(candidate.text):
             dropped["malformed"] += 1
