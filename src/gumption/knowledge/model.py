@@ -35,6 +35,7 @@ from gumption.lm.engine import Engine
 from gumption.lm.loading import Precision, choose_device, is_exact, load_engine
 from gumption.lm.scheduler import Task
 from gumption.lm.tokenizer import read_tokenizer
+from gumption.tables.notebook import Results
 from gumption.text.subjects import kind_of
 
 log = logging.getLogger(__name__)
@@ -192,19 +193,27 @@ class KnowledgeModel:
             max_tokens=max_tokens,
         )
         check_threshold(min_plausibility)
-        subjects = _checked(subjects)
         names = self.resolve(relations) if relations else None
-        groups = [
-            self.prompts.queries(subject, names or self.relations.fitting(kind_of(tidy(subject))), raw=raw)
-            for subject in dict.fromkeys(subjects)
-        ]
-        answers = iter(self._answers(list(chain(*groups)), decoding))
-        found = {
-            g[0].subject: [Inference(q.subject, q.relation, *next(answers), q.cut) for q in g] for g in groups
-        }
-        inferences = [inference for subject in subjects for inference in found[subject]]
+        inferences = list(chain(*self.infer_each([(each, names) for each in _listed(subjects)], decoding)))
         judged = plausibility or min_plausibility is not None
-        return self.critics.review(inferences, min_plausibility or 0.0) if judged else inferences
+        return Results(self.critics.review(inferences, min_plausibility or 0.0) if judged else inferences)
+
+    def infer_each(
+        self, questions: Sequence[tuple[str, Iterable[str] | None]], decoding: Decoding
+    ) -> list[list[Inference]]:
+        """Each subject's inferences for relations of its own, or None for those that fit, in one run."""
+        _checked(subject for subject, _ in questions)
+        asked = [
+            (subject, tuple(self.resolve(names) if names else self.relations.fitting(kind_of(tidy(subject)))))
+            for subject, names in questions
+        ]
+        groups = {each: self.prompts.queries(*each, raw=decoding.raw) for each in dict.fromkeys(asked)}
+        answers = iter(self._answers(list(chain(*groups.values())), decoding))
+        found = {
+            each: [Inference(q.subject, q.relation, *next(answers), q.cut) for q in queries]
+            for each, queries in groups.items()
+        }
+        return [found[each] for each in asked]
 
     def plausibility(self, tuples: Iterable[tuple[str, str, str] | Triple]) -> list[float | None]:
         """The probability that each tuple is true. None where no critic has learned its relation."""
@@ -233,7 +242,7 @@ class KnowledgeModel:
         if plausibility:
             judged = zip(scores.items(), self.critics.plausibility(list(scores)), strict=True)
             scores = {key: replace(score, plausibility=value) for (key, score), value in judged}
-        return [scores[row.subject, row.relation, row.object] for row in rows]
+        return Results(scores[row.subject, row.relation, row.object] for row in rows)
 
     def embed(
         self, subjects: Iterable[str], relations: Iterable[str] | None = None, *, raw: bool = False
