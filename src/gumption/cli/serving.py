@@ -1,14 +1,12 @@
 """The command that starts the server."""
 
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-import gumption
 from gumption.cli import options
 from gumption.cli.inference import Critic
 
@@ -19,7 +17,7 @@ def register(app: typer.Typer) -> None:
 
 def serve(
     files: Annotated[
-        list[Path] | None, Argument(metavar="[FILE.kb]...", help="Knowledge bases to browse and search.")
+        list[Path] | None, Argument(metavar="[FILE]...", help="Knowledge bases (.kb), and studies to judge.")
     ] = None,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     host: Annotated[str, Option(help="The address. Any but loopback needs a token.")] = "127.0.0.1",
@@ -41,16 +39,18 @@ def serve(
     \b
     gumption serve
     gumption serve kitchen.kb similes.kb --port 8080
+    gumption serve decoding.study
     """
     from gumption.server.access import Access
     from gumption.server.app import create_app
+    from gumption.server.loaders import Loaders
     from gumption.server.running import listen, run
     from gumption.server.service import Service
 
     access = Access.of(host, token, allow_host or ())
-    load = cache(lambda: gumption.load(model, precision=precision, device=device, critic=critic))
-    service = Service(files or (), load=load)
+    loaders = Loaders(model=model, critic=critic, precision=precision, device=device)
+    service = Service(files or (), loaders=loaders)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         if model or critic or device != "auto":
-            load()  # a mistake in these ends the command, rather than failing every request
+            _ = loaders.knowledge  # a mistake in these ends the command, rather than failing every request
         run(create_app(service, access), listener)

@@ -8,10 +8,11 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI, HTTPException, Response
+from fastapi import FastAPI, HTTPException, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from gumption.server import downloads, exploring, graphs, inference, review, similes
 from gumption.server.access import Access
 from gumption.server.gate import Gate
 from gumption.server.replies import Problem, explain_refusals, reply
@@ -19,7 +20,7 @@ from gumption.server.service import Served, Service
 
 STATIC = Path(__file__).parent / "static"
 PAGES = ("/", "/browse", "/similes", "/review", "/docs")  # one shell, whose script shows the page's view
-ROUTERS: tuple[APIRouter, ...] = ()
+ROUTERS = tuple(each.router for each in (inference, graphs, similes, exploring, downloads, review))
 
 
 def create_app(service: Service, access: Access | None = None, *, warm: bool = True) -> FastAPI:
@@ -69,3 +70,4 @@ async def _shell() -> Response:
 async def _warm(service: Service) -> None:
     with suppress(HTTPException):  # it is logged, and the knowledge bases can still be served
         await service.model()
+        await service.finder()

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LINGER = 0.03  # of the last run's length
-_LONGEST_LINGER = 0.1  # seconds
+_LONGEST_LINGER, _LAST_RUN = 0.1, 15  # seconds
 
 
 class Busy(Exception):
@@ -52,13 +52,13 @@ class Batcher:
         self._thread.start()
 
     def close(self) -> None:
-        """Drop what waits, and return when the present run has ended."""
+        """Drop what waits, and give the present run time to end. A download is not waited out."""
         with self._changed:
             self._closed = True
             for job in self._jobs:
                 job.future.cancel()
             self._changed.notify()
-        self._thread.join()
+        self._thread.join(_LAST_RUN)
 
     def submit(
         self,
@@ -80,7 +80,7 @@ class Batcher:
         with self._changed:
             self._sweep()
             backlog = job.left + sum(other.left for other in self._jobs)
-            small = job.left <= limits.run_queries  # large jobs must not shut these out
+            small = job.left <= limits.turn_queries  # large jobs must not shut these out
             crowded = len(self._jobs) >= limits.waiting_requests
             if self._closed or crowded or (backlog > limits.waiting_queries and not small):
                 raise Busy(f"The models are busy with {len(self._jobs)} requests. Try again soon.")
@@ -124,10 +124,10 @@ class Batcher:
             for job in turns:  # grows while it is read
                 if room <= 0:
                     break
-                place = len(job.results) + shares.get(job, 0)
                 shares[job] = shares.get(job, 0) + 1
-                room -= job.costs[place]
-                if place + 1 < len(job.items):
+                start, end = len(job.results), len(job.results) + shares[job]
+                room -= job.costs[end - 1]
+                if end < len(job.items) and sum(job.costs[start:end]) < self._limits.turn_queries:
                     turns.append(job)
             return shares
 

@@ -21,7 +21,8 @@ class Limits:
     request_queries: int = 4096
     waiting_requests: int = 64
     waiting_queries: int = 8192
-    run_queries: int = 192  # in one run of a model, which is as long as a new request waits for its turn
+    run_queries: int = 192  # in one run of a model, which a new request must wait out
+    turn_queries: int = 64  # of one request, in one run
 
 
 LIMITS = Limits()
@@ -30,6 +31,8 @@ Text = Annotated[str, Field(max_length=LIMITS.characters, pattern=r"\S")]
 Name = Annotated[str, Field(max_length=200)]
 Texts = Annotated[list[Text], Field(max_length=LIMITS.subjects)]
 Probability = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=100)]
+EdgeCount = Annotated[int, Field(ge=0, le=LIMITS.edges)]
 
 
 class Body(BaseModel):

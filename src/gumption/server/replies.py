@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
+from starlette.exceptions import HTTPException
 
 from gumption.errors import GumptionError
 
@@ -43,6 +44,16 @@ def explain_refusals(app: FastAPI) -> None:
     @app.exception_handler(GumptionError)
     async def refused(_: Request, error: GumptionError) -> Response:
         return problem(422, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def stopped(_: Request, error: HTTPException) -> Response:
+        if error.status_code == 400:  # FastAPI's, when `json.loads` fails on something other than syntax
+            return problem(422, "The body is not JSON in UTF-8, or is nested too deeply.")
+        return problem(error.status_code, error.detail)
+
+    @app.exception_handler(OSError)
+    async def unavailable(_: Request, error: OSError) -> Response:
+        return problem(503, f"A model or a file could not be read: {error.strerror or error}")
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

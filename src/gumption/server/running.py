@@ -56,4 +56,6 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until interrupted."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     log.info("Serving %s (the API is described at /docs). Press Ctrl+C to stop.", address(listener))
+    if app.state.service.studies:
+        log.info("Raters go to %s/review", address(listener))
     server_of(app).run([listener])

@@ -12,36 +12,43 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Request
 from starlette.requests import ClientDisconnect
 
-import gumption
 from gumption.errors import GumptionError
+from gumption.evaluation.review.study import Study, is_study
 from gumption.graph.store import Graph
 from gumption.server.batching import Batcher, Busy, Item, Result
 from gumption.server.limits import LIMITS, Limits
+from gumption.server.loaders import Loaders
 
 if TYPE_CHECKING:
     from gumption.knowledge.model import KnowledgeModel
+    from gumption.similes.api import Similes
+    from gumption.similes.finding.finder import Finder
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+File = TypeVar("File", Graph, Study)
 
 
 class Service:
     """A request names a knowledge base by its id here, and never by a path.
 
-    `load` gives the knowledge model. It is called on the models' thread, once the server listens.
+    Every model is loaded and run on the batcher's thread, so concurrent first calls cannot race.
     """
 
     def __init__(
         self,
         files: Iterable[str | Path] = (),
         *,
-        load: Callable[[], "KnowledgeModel"] = lambda: gumption.load(),
+        loaders: Loaders | None = None,
         limits: Limits = LIMITS,
     ) -> None:
-        self.graphs = _by_id(files)
+        files = list(files)
+        self.graphs = _by_id(Graph.open(file) for file in files if not is_study(file))
+        self.studies = _by_id(Study.open(file) for file in files if is_study(file))
         self.limits, self.batcher = limits, Batcher(limits)
         self.failure: str | None = None
-        self._load = load
+        self._loaders = loaders or Loaders()
+        self._first_similes: Similes | None = None
         self._opened: dict[Hashable, Any] = {}
 
     @property
@@ -55,9 +62,23 @@ class Service:
         return self.graphs[id]
 
     async def model(self) -> "KnowledgeModel":
-        return await self.opened("model", self._open_model)
+        return await self._open("model", self._open_model)
 
-    async def opened(self, name: Hashable, open: Callable[[], T]) -> T:
+    async def finder(self) -> "Finder":
+        return await self._open("finder", self._open_finder)
+
+    async def similes(self, id: str | None) -> "Similes":
+        """With no `id`, the first simile base that is served, or else the bundled one."""
+        own = (name for name, graph in self.graphs.items() if graph.kind.name == "similes")
+        id = next(own, "bundled") if id is None else id
+        graph = None if id == "bundled" and id not in self.graphs else self.graph(id)
+        if graph is not None and graph.kind.name != "similes":
+            raise GumptionError(f"{id} holds no similes.")
+        return await self._open(
+            ("similes", id), lambda: self._open_similes(None if graph is None else graph.path)
+        )
+
+    async def _open(self, name: Hashable, open: Callable[[], T]) -> T:
         """What `open` gave when it was first called for `name`. After a failure, it is tried again."""
 
         def once() -> T:
@@ -69,12 +90,11 @@ class Service:
                     raise HTTPException(503, f"The model could not be loaded: {error}") from error
             return self._opened[name]  # type: ignore[no-any-return]
 
-        return once() if name in self._opened else await self.call(once)
-
-    async def call(self, work: Callable[[], T]) -> T:
-        """Do some work on the models' thread, in a run of its own."""
-        future = self._submit(object(), lambda _: [work()], [None], [1])
-        return (await asyncio.wrap_future(future))[0]
+        if name not in self._opened:
+            await asyncio.wrap_future(
+                self._submit(name, lambda callers: [once()] * len(callers), [None], [1])
+            )
+        return once()
 
     async def merge(
         self,
@@ -110,7 +130,7 @@ class Service:
 
     def _open_model(self) -> "KnowledgeModel":
         try:
-            model = self._load()
+            model = self._loaders.knowledge
             model.infer(["a kettle"], model.resolve(None)[:1], k=1, plausibility=True)  # reads the weights
         except Exception as error:
             self.failure = str(error)
@@ -118,6 +138,17 @@ class Service:
         self.failure = None
         gc.freeze()  # or each full collection would stop every thread to walk through torch's objects
         return model
+
+    def _open_finder(self) -> "Finder":
+        finder = self._loaders.finder()
+        finder.find(["The lake lay like a mirror."])
+        return finder
+
+    def _open_similes(self, path: Path | None) -> "Similes":
+        similes = self._loaders.similes(path, self._first_similes)
+        if self._first_similes is None:
+            self._first_similes = similes
+        return similes
 
 
 async def _service(request: Request) -> Service:
@@ -128,11 +159,11 @@ async def _service(request: Request) -> Service:
 Served = Annotated[Service, Depends(_service)]
 
 
-def _by_id(files: Iterable[str | Path]) -> dict[str, Graph]:
+def _by_id(files: Iterable[File]) -> dict[str, File]:
     """An id is the file's name without its extension, with a number if that is taken."""
-    graphs: dict[str, Graph] = {}
-    for graph in dict.fromkeys(map(Graph.open, files)):
-        name = re.sub(r"[^\w-]+", "-", graph.path.stem)
-        names = (name, *(f"{name}-{number}" for number in range(2, len(graphs) + 2)))
-        graphs[next(each for each in names if each not in graphs)] = graph
-    return graphs
+    found: dict[str, File] = {}
+    for file in dict.fromkeys(files):
+        name = re.sub(r"[^\w-]+", "-", file.path.stem)
+        names = (name, *(f"{name}-{number}" for number in range(2, len(found) + 2)))
+        found[next(each for each in names if each not in found)] = file
+    return found

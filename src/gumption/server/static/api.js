@@ -9,7 +9,9 @@ export async function call(path, options = {}) {
   const token = localStorage.getItem("token");
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(path, { ...options, headers }).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The server cannot be reached. Is it still running?");
+    throw error.name === "AbortError"
+      ? error
+      : new Error("The server cannot be reached. Is it still running?");
   });
   if (response.status === 401) {
     await (asking ??= askForToken(Boolean(token)).finally(() => (asking = null)));
@@ -17,7 +19,9 @@ export async function call(path, options = {}) {
   }
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(detail ?? `The server failed (${response.status}).`), { status: response.status });
+  throw Object.assign(new Error(detail ?? `The server failed (${response.status}).`), {
+    status: response.status,
+  });
 }
 
 export function withQuery(path, query = {}) {
@@ -59,7 +63,10 @@ export function save(blob, name) {
 /** Save what the server sends, under the name that it gives. A plain link could not carry the token. */
 export async function download(path, options) {
   const response = await call(path, options);
-  save(await response.blob(), response.headers.get("Content-Disposition")?.match(/filename="(.+?)"/)?.[1] ?? "");
+  save(
+    await response.blob(),
+    response.headers.get("Content-Disposition")?.match(/filename="(.+?)"/)?.[1] ?? "",
+  );
 }
 
 function askForToken(refused) {

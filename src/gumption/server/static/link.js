@@ -13,7 +13,10 @@ export function fragment(values) {
 /** Change some values and keep the rest. Unless `replace`, the Back button undoes it. */
 export function go(changes, { replace = false } = {}) {
   const now = state();
-  const next = fragment({ ...Object.fromEntries([...now.keys()].map((k) => [k, now.getAll(k)])), ...changes });
+  const next = fragment({
+    ...Object.fromEntries([...now.keys()].map((k) => [k, now.getAll(k)])),
+    ...changes,
+  });
   history[replace || next === location.hash ? "replaceState" : "pushState"](null, "", next);
   dispatchEvent(new Event("hashchange"));
 }

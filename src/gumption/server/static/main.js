@@ -47,5 +47,8 @@ try {
   fill(main, loading());
   await (await import(`./views/${tab.dataset.view}.js`)).mount(main);
 } catch (error) {
-  fill(main, failure(error, () => location.reload()));
+  fill(
+    main,
+    failure(error, () => location.reload()),
+  );
 }

@@ -27,7 +27,9 @@ export async function show(element, build, { waiting, keep = false } = {}) {
   turns.set(element, turn);
   element.setAttribute("aria-busy", "true");
   if (!keep || !element.hasChildNodes()) fill(element, loading(waiting));
-  const content = await build(current).catch((error) => failure(error, () => show(element, build, { waiting })));
+  const content = await build(current).catch((error) =>
+    failure(error, () => show(element, build, { waiting })),
+  );
   if (!current()) return;
   fill(element, content);
   element.removeAttribute("aria-busy");
