@@ -39,6 +39,7 @@ PersonX oils a hinge | xEffect | person x grins | PersonX oils a hinge. As a res
 PersonX oils a hinge | oReact | relieved | PersonX oils a hinge. As a result, someone else feels relieved.
 PersonX oils the ___ | isFilledBy | hinges | PersonX oils the hinges.
 Noor pays Tomás | oWant | to thank Noor | Noor pays Tomás. As a result, Tomás wants to thank Noor.
+the clerk yawns | xReact | dull | The clerk yawns. As a result, they feel dull.
 I oil a hinge | xAttr | handy | I oil a hinge. I am seen as handy.
 """
 

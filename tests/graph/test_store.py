@@ -69,6 +69,8 @@ def test_edges_come_best_first_and_the_unjudged_last(pets):
         grown("Dogs", "CapableOf", "bark loudly", 0.9, hop=1, model="tiny")
     ]
     assert objects(pets.query("dog", limit=3)) == ["animal", "pet", "bark loudly"]
+    assert objects(pets.query("dog", origins=["new_node"], limit=1)) == ["bark loudly"]
+    assert len(pets.query(origins=["seed"])) == 4
     assert pets.query("dog", limit=0) == []
     assert len(pets) == len(list(pets)) == 7
 

@@ -91,6 +91,9 @@ def query(
     search: Annotated[
         str | None, Option(metavar="WORDS", help="Words of the subject or of the object.")
     ] = None,
+    origins: Annotated[
+        list[str] | None, Option("--origin", help="seed, stated, new_edge or new_node; repeat for more.")
+    ] = None,
     min_plausibility: MinPlausibility = None,
     rejected: Rejected = False,
     limit: Annotated[
@@ -109,14 +112,16 @@ def query(
     """
     graph, cut = _open(file), limit is None and not json
     edges = graph.edges(
-        subject, relation, object_, search=search, min_plausibility=min_plausibility, rejected=rejected,
-        limit=_SCREEN if cut else limit,
+        subject, relation, object_, search=search, origins=origins or None,
+        min_plausibility=min_plausibility, rejected=rejected, limit=_SCREEN if cut else limit,
     )  # fmt: skip
     count = show_edges(graph, edges, json=json, sentences=sentences)
     if cut and count == _SCREEN:
         log.info("These are the first %d; --limit shows more.", count)
     if not count and limit != 0:
-        hidden = graph.query(subject, relation, object_, search=search, rejected=True, limit=1)
+        hidden = graph.query(
+            subject, relation, object_, search=search, origins=origins or None, rejected=True, limit=1
+        )
         log.info("No edges match%s.", ", but --rejected shows some that fall short" if hidden else "")
         if relation is not None and not graph.query(relation=relation, rejected=True, limit=1):
             log.info(

@@ -30,7 +30,11 @@ class Selection:
     """
 
     def __init__(
-        self, database: sqlite3.Connection, min_plausibility: float | None = None, rejected: bool = False
+        self,
+        database: sqlite3.Connection,
+        min_plausibility: float | None = None,
+        rejected: bool = False,
+        origins: Collection[str] | None = None,
     ) -> None:
         self.database, self.kind = database, read_kind(database)
         given = min_plausibility is not None
@@ -40,6 +44,11 @@ class Selection:
             self.ranges = ["strength >= -3"]
         elif not given:
             self.ranges.append("strength BETWEEN {} AND {}".format(*UNJUDGED))
+        if origins is not None:
+            if unknown := set(origins) - set(ORIGINS):
+                raise GumptionError(f"unknown origin {min(unknown)!r}; choose from {', '.join(ORIGINS)}")
+            wanted = ",".join(str(number) for number, each in enumerate(ORIGINS) if each in origins)
+            self.ranges = [f"{each} AND origin IN ({wanted})" for each in self.ranges]
         self.condition = f"({' OR '.join(f'+{each}' for each in self.ranges)})"
         self._extras = self.kind.extras
         self._columns = _COLUMNS + "".join(f', "{name}"' for name in self._extras)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from gumption.graph.spelling import relation_key
 from gumption.text import grammar
 from gumption.text.lexicon import listed, look_up
-from gumption.text.people import mask_people
+from gumption.text.people import Cast, mask_people
 from gumption.text.subjects import kind_of
 from gumption.text.words import PLACEHOLDERS, spell_placeholders
 
@@ -149,6 +149,8 @@ def _own_template(relation: str) -> str:
 
 def _social(subject: str, key: str, object_: str) -> str:
     cast, first = mask_people(subject), object_.split()[0]
+    if not cast.people and "PersonX" not in cast.text:  # "the clerk loses a key"
+        cast = Cast(subject, ("they",))
     if first != "I" and first not in subject.split() and look_up(first.lower()).tag != "unknown":
         object_ = first.lower() + object_.removeprefix(first)
     template = _choose(_templates(social=True)[key], object_)

@@ -1,7 +1,7 @@
 """A knowledge base: one SQLite file of scored edges."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -97,13 +97,14 @@ class Graph:
         object: str | None = None,
         *,
         search: str | None = None,
+        origins: Collection[str] | None = None,
         min_plausibility: float | None = None,
         rejected: bool = False,
         limit: int | None = None,
     ) -> list[Edge]:
         """`edges`, as a list."""
         options: dict[str, Any] = {"min_plausibility": min_plausibility, "rejected": rejected, "limit": limit}
-        return Results(self.edges(subject, relation, object, search=search, **options))
+        return Results(self.edges(subject, relation, object, search=search, origins=origins, **options))
 
     def edges(
         self,
@@ -112,6 +113,7 @@ class Graph:
         object: str | None = None,
         *,
         search: str | None = None,
+        origins: Collection[str] | None = None,
         min_plausibility: float | None = None,
         rejected: bool = False,
         limit: int | None = None,
@@ -122,8 +124,8 @@ class Graph:
         come in the order of the file.
         """
         check_range(limit=(limit or 0, 0, 10**12))
-        with self._selecting(min_plausibility, rejected) as selection:
-            database = selection.database
+        with self.connect() as database:
+            selection = Selection(database, min_plausibility, rejected, origins)
             ends = [None if text is None else find_nodes(database, text) for text in (subject, object)]
             parts = (ends[0], None if relation is None else find_relations(database, relation), ends[1])
             if search is not None:
