@@ -29,13 +29,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--base", default=Recipe.base)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--sample", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     maps = options.data / "similes/maps_kb/simile_detection"
     seed = [example for row in read_labelled([maps / "train.txt"]) for example in examples_of(row)]
-    written = [row for row in read_labelled([WRITTEN]) if row.candidates]
+    written = [row for row in read_labelled([WRITTEN])[::2] if row.candidates]
     tests = {
         "dev": read_labelled([maps / "dev.txt"]),
         "test": read_labelled([maps / "test.txt"]),
@@ -43,7 +43,7 @@ def main() -> None:
             f"written_{p}": [row for row in written if row.candidates[0].pattern == p] for p in ("like", "be")
         },
     }
-    books = read_documents(sorted(options.data.glob("books/*.gz"))[::40])
+    books = read_documents(sorted(options.data.glob("books/*.gz"))[::80])
     recipe = Recipe(base=options.base, rounds=options.rounds, sample=options.sample)
     pools = draw_pools(books, seed, recipe)
     scores = defaultdict(list)

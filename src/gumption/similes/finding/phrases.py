@@ -169,6 +169,10 @@ class Reading:
             return self.noun_before(before[1])
         return phrase
 
+    def phrases_before(self, leaf: Tree) -> list[Phrase]:
+        phrases = (core(node) for node in self.tree.walk() if node.label == "NP")
+        return [phrase for phrase in phrases if phrase and phrase.words[-1].end <= leaf.start]
+
     def with_of(self, phrase: Phrase) -> Phrase:
         while (link := self.following(phrase.words[-1], 1)) and lower(link[0]) in OF:
             if not (after := self.noun_after(link[0])):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from gumption.similes.finding.phrases import (
     NOUN_PHRASES,
@@ -14,13 +14,13 @@ from gumption.similes.finding.phrases import (
     lemma,
     lower,
 )
-from gumption.similes.finding.wordlists import CAUSING, HANDLING, HAVING, PEOPLE, TIMES
+from gumption.similes.finding.reference import antecedent
+from gumption.similes.finding.wordlists import CAUSING, HANDLING, HAVING, PEOPLE, SUBJECTS, TIMES
 from gumption.syntax.tree import Tree
 from gumption.text.lexicon import listed, look_up
 
 _CLAUSES = ("S", "SINV", "SQ", "FRAG", "ROOT")
 _FINITE = ("VBZ", "VBD", "VBP", "MD")
-_RECENT = 120  # characters from "it" to what it refers to
 _RELATIVES = ("who", "which", "that")
 
 
@@ -35,8 +35,9 @@ class Comparison:
 
     def topic(self, *, guess: bool) -> Phrase | None:
         """The first proposal that can be a topic. With `guess`, some noun will do if no rule finds one."""
-        near = self._activity(), self._aside(), self._neighbour(), self._caused(), self._speaker()
-        proposals = chain(*near, self._sibling(), self._climb(), self._guesses() if guess else ())
+        near = self._activity, self._adjacent, self._fronted, self._aside, self._neighbour, self._caused
+        rules = *near, self._speaker, self._sibling, self._climb, *[self._guesses] * guess
+        proposals = (proposal for rule in rules for proposal in rule())
         found = next((each for each in proposals if each and self._is_possible(each)), None)
         if found and lower(found.head) == "it" and not self._is_activity():
             found = antecedent(self.reading, found.head) or found
@@ -65,6 +66,25 @@ class Comparison:
                 first and words[first - 1].label.startswith(("DT", "NN", "JJ", "PRP"))
             ):
                 yield Phrase(words[first:], words[first])
+
+    def _adjacent(self) -> Iterator[Phrase | None]:
+        """A subject with only its verb between it and the comparison. This needs the tags alone."""
+        before = [self.first, *self.reading.preceding(self.first, 6)]
+        verbs = list(takewhile(lambda word: word.label.startswith(("VB", "MD", "RB", "RP")), before[1:]))
+        for word in before[len(verbs) + 1 :][:1]:
+            phrase, finite = self.reading.noun_before(word), before[len(verbs)].label in _FINITE
+            opens = all(not is_word(each) for each in self.reading.preceding(phrase.words[0], 1))
+            if lower(word) in _RELATIVES and word.label != "DT" and finite:
+                yield self._modified(word)
+            elif lower(word) in SUBJECTS or (is_noun(word) and finite and opens):
+                yield phrase
+
+    def _fronted(self) -> Iterator[Phrase]:
+        """The pronoun after an opening comparison: "Like a son, I lift my hands"."""
+        before = [lower(word) for word in self.reading.preceding(self.first, 2) if is_word(word)]
+        after = [word for word in self.reading.following(self.last, 2) if is_word(word)]
+        if set(before[:1]) <= {"and", "but", "for"} and after and lower(after[0]) in SUBJECTS:
+            yield Phrase(after[:1], after[0])
 
     def _aside(self) -> Iterator[Phrase | None]:
         """A comparison between a subject and its verb: "Death, like a parent, comes"."""
@@ -167,11 +187,8 @@ class Comparison:
     def _modified(self, pronoun: Tree) -> Phrase | None:
         """The noun that a relative clause modifies."""
         reading = self.reading
-        holders = [
-            node for node in reading.path(pronoun.start) if node.label == "NP" and node.start < pronoun.start
-        ]
         noun = next(filter(is_noun, reading.preceding(pronoun, 8)), None)
-        phrase = core(holders[-1]) if holders else reading.noun_before(noun) if noun else None
+        phrase = reading.noun_before(noun) if noun else None
         before = reading.preceding(phrase.words[0], 2) if phrase and _is_definite(phrase.words[0]) else []
         if len(before) == 2 and lower(before[0]) in ("in", "on") and before[1].label.startswith("NN"):
             return reading.noun_before(before[1])  # "a door in the cellar that creaked"
@@ -186,28 +203,9 @@ class Comparison:
 
     def _guesses(self) -> Iterator[Phrase]:
         """The last person before the anchor, or else the first noun phrase."""
-        phrases = list(_noun_phrases(self.reading.tree, self.first))
+        phrases = self.reading.phrases_before(self.first)
         yield from (each for each in reversed(phrases) if lower(each.head) in PEOPLE)
         yield from phrases
-
-
-def antecedent(reading: Reading, pronoun: Tree) -> Phrase | None:
-    """What "it" refers to: an earlier singular thing, by preference a near subject or else an object."""
-
-    def salience(phrase: Phrase) -> float:
-        above = [
-            node.label for node in reading.path(phrase.head.start)[:-1] if node.label not in NOUN_PHRASES
-        ]
-        return {"S": 2, "VP": 1}.get(above[-1], 0) - (pronoun.start - phrase.head.end) / 100
-
-    things = (
-        phrase
-        for phrase in _noun_phrases(reading.tree, pronoun)
-        if pronoun.start - phrase.head.end < _RECENT
-        and phrase.head.label == "NN"
-        and not any(lower(phrase.head) in each for each in (TIMES, listed("animate")))
-    )
-    return max(things, key=salience, default=None)
 
 
 def _is_definite(first: Tree) -> bool:
@@ -226,9 +224,3 @@ def _controls(child: Tree, left: list[Tree]) -> bool:
     form = next((word.label for word in child.leaves() if word.label != "RB"), "")
     caused = form in ("TO", "VB", "VBN") or (form == "VBG" and lemma(left[-1]) in CAUSING)
     return left[0].label in NOUN_PHRASES and caused
-
-
-def _noun_phrases(tree: Tree, before: Tree) -> Iterator[Phrase]:
-    for node in tree.walk():
-        if node.label == "NP" and (phrase := core(node)) and phrase.words[-1].end <= before.start:
-            yield phrase

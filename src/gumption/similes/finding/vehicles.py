@@ -1,6 +1,6 @@
 """The vehicle: the phrase after the comparing word."""
 
-from gumption.similes.finding.phrases import OF, Phrase, Reading, is_word, lemma, lower
+from gumption.similes.finding.phrases import OF, Phrase, Reading, is_noun, is_word, lemma, lower
 from gumption.similes.finding.wordlists import LINKING, PLACES, TIMES
 from gumption.syntax.tree import Tree
 
@@ -11,6 +11,8 @@ def vehicle_of(reading: Reading, anchor: Tree) -> Phrase | None:
     ahead = reading.following(anchor, 3)
     if len(ahead) > 1 and (ahead[0].label == "RB" or lower(ahead[0]) == "but") and lemma(anchor) == "be":
         anchor = ahead[0]  # "is just a pawn"
+    elif len(ahead) > 1 and lower(ahead[0]) in ("to", "unto"):
+        anchor = ahead[0]  # "like unto a flame"
     if not (phrase := _activity(reading, anchor) or reading.noun_after(anchor)):
         return None
     linked = _is_linked(reading, anchor)
@@ -52,6 +54,8 @@ def _belongs(reading: Reading, phrase: Phrase, link: list[Tree], after: Phrase, 
     preposition, first = lower(link[0]), after.words[0]
     if lower(link[-1]) in OF:
         return True
+    if not is_noun(after.head):
+        return False
     if first.label in ("PRP", "PRP$", "CD", "WDT", "WP") or lower(first) in (
         "this",
         "that",
