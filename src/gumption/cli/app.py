@@ -12,6 +12,8 @@ from gumption.cli import (
     graphs,
     inference,
     reading,
+    review,
+    serving,
     simile_bases,
     similes,
     syntax,
@@ -32,7 +34,7 @@ for command in (inference.infer, inference.annotate, inference.score, training.t
     app.command(no_args_is_help=True)(command)
 app.command()(training.recipes)
 app.add_typer(data.app, name="data")
-for module in (critic, graphs, reading, syntax):
+for module in (critic, graphs, reading, syntax, serving, review):
     module.register(app)
 simile_app = typer.Typer(help="Find, mine, explain and write similes.", no_args_is_help=True)
 for module in (similes, simile_bases):
