@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 _LINES_AT_ONCE = 512
 _TREEBANK = "A file of bracketed trees, or a folder or tar archive of them."
-Parser = Annotated[str | None, Option(metavar="DIR", help="A parser's folder. [default: the bundled parser]")]
+Folder = Annotated[str | None, Option(metavar="DIR", help="A parser's folder. [default: the bundled parser]")]
 Exclude = Annotated[
     list[str] | None, Option(metavar="NAME", help="Leave out documents whose name holds this; repeatable.")
 ]
@@ -34,7 +34,7 @@ def register(app: Typer) -> None:
 
 def parse(
     texts: Annotated[list[str], Argument(metavar="TEXT...", help="Sentences, or - for one a line of input.")],
-    model: Parser = None,
+    model: Folder = None,
     precision: options.Precision = "auto",
     device: options.Device = "auto",
     json: options.Json = False,
@@ -104,7 +104,7 @@ def evaluate(
     apart: Annotated[
         list[str] | None, Option(metavar="NAME", help="Also score the documents whose name holds this.")
     ] = None,
-    model: Parser = None,
+    model: Folder = None,
     precision: options.Precision = "auto",
     device: options.Device = "auto",
     json: options.Json = False,

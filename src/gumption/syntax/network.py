@@ -42,7 +42,8 @@ class SpanHead(nn.Module):
         """`states` are those at each `Input`'s positions."""
         device = self.blend.device
         sizes = torch.tensor(list(map(len, shapes)), device=device)  # words, and the two marks
-        x = (pad_sequence(list(states), batch_first=True).unflatten(1, (-1, 2)) * self.blend).sum(2)
+        x = pad_sequence(list(states), batch_first=True)
+        x = (x.reshape(len(x), -1, *self.blend.shape) * self.blend).sum(2)
         x = x + self.shapes[pad_sequence([torch.tensor(each) for each in shapes], batch_first=True)]
         if foreign:
             x = x + torch.tensor(foreign, device=device)[:, None, None] * self.foreign

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -123,11 +123,21 @@ def decode(scores: Scores, labels: Labels, sentences: Sequence[Sequence[Word]]) 
     choices[places] = scores.labels.cpu().numpy().argmax(1)
     parsed = []
     for words, own, chart, choice in zip(sentences, tags, charts, choices, strict=True):
+        size = len(words) + 1
         chart[0, len(words)] = 1  # one phrase holds the whole sentence
-        spans = best_spans(chart[: len(words) + 1, : len(words) + 1])
+        spans = {span: labels.chains[choice[span]] for span in best_spans(chart[:size, :size])}
         leaves = [Tree(labels.tags[tag], (), *word) for tag, word in zip(own, words, strict=False)]
-        parsed.append(build(leaves, {span: labels.chains[choice[span]] for span in spans}))
+        parsed.append(build(_with_prepositions(leaves, spans), spans))
     return parsed
+
+
+def _with_prepositions(leaves: list[Tree], spans: dict[tuple[int, int], Chain]) -> list[Tree]:
+    """The head of a PP is no interjection, though GUM's speech teaches (PP (UH like) ...)."""
+    innermost = {first: chain[-1] for (first, _), chain in sorted(spans.items(), reverse=True)}
+    return [
+        replace(leaf, label="IN") if leaf.label == "UH" and innermost.get(n) == "PP" else leaf
+        for n, leaf in enumerate(leaves)
+    ]
 
 
 def _parts(words: Sequence[Word], limit: int) -> Iterator[Sequence[Word]]:
