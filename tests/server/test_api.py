@@ -152,6 +152,7 @@ def test_the_server_can_listen_before_torch_is_imported():
         ("edges", "query", {"subject": "Kettles", "min_plausibility": 0.7}),
         ("edges", "query", {"relation": "IsA", "rejected": True}),
         ("edges", "query", {"search": 'water" *', "limit": 1}),
+        ("edges", "query", {"origins": ["new_edge", "stated"]}),
         ("neighbors", "neighbors", {"node": "house", "hops": 2}),
     ],
 )

@@ -58,9 +58,13 @@ def test_a_sentence_is_inferred_grown_shared_and_downloaded(page, new_page, serv
         expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
     best = served.model.infer([sentence], ["oReact"], k=3)[0].objects[0]
     feelings = page.locator(".group", has_text="How others feel")
-    expect(feelings.get_by_role("listitem").first).to_have_text(f"{best.text}{best.probability:.0%}")
+    expect(feelings.get_by_role("listitem").first.locator("button, .meter")).to_have_text(
+        [best.text, f"{best.probability:.0%}"]
+    )
     before = drawn(page)
-    assert (before["to cook for Noor"], before[best.text]) == ("solid", "dashed")
+    assert (
+        [text for text, style in before.items() if style != "dashed"] == ["to cook for Noor"] != list(before)
+    )
 
     click_node(page, "to cook for Noor")
     expect(page.get_by_role("heading", name="Tomás cooks for Noor")).to_be_visible()
@@ -111,7 +115,9 @@ def test_a_knowledge_base_is_searched_filtered_walked_and_downloaded(page, serve
     assert image.value.path().read_bytes().startswith(b"\x89PNG")
 
     page.reload()
-    page.get_by_label("Relation").select_option("MadeOf")
+    page.get_by_label("Origin").select_option("seed")
+    expect(rows).to_have_count(2)
+    page.get_by_label("Relation").select_option("UsedFor")
     expect(rows).to_have_count(1)
     expect(page.get_by_role("slider")).to_have_value("0.7")
     page.get_by_role("searchbox").fill("zebra")

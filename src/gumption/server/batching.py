@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LINGER = 0.03  # of the last run's length
-_LONGEST_LINGER, _LAST_RUN = 0.1, 15  # seconds
+_GATHER, _LONGEST_LINGER, _LAST_RUN = 0.005, 0.1, 15  # seconds
 
 
 class Busy(Exception):
@@ -117,6 +117,9 @@ class Batcher:
             self._sweep()
             while not (self._jobs or self._closed):
                 self._changed.wait()
+                for _ in range(self._limits.waiting_requests):  # gather the rest of a burst
+                    if not self._changed.wait(_GATHER):
+                        break
                 self._sweep()
             shares: dict[_Job, int] = {}
             turns = [job for job in self._jobs if job.key == self._jobs[0].key]

@@ -69,7 +69,9 @@ def export_given(service: Served, body: Given) -> Response:
         known = any(graph.spellings(given.object) for graph in service.graphs.values())
         origin = given.origin or ("new_edge" if known else "new_node")
         unjudged = origin not in ("seed", "stated") and given.plausibility is None
-        return Edge(**given.model_dump() | {"origin": origin}, status="unjudged" if unjudged else "kept")
+        return Edge(
+            **given.model_dump(exclude={"origin"}), origin=origin, status="unjudged" if unjudged else "kept"
+        )
 
     return _file(map(edge, body.edges), body.format, KNOWLEDGE)
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Query, Response
 from pydantic import Field
 
-from gumption.graph.edges import Evidence
+from gumption.graph.edges import Evidence, Origin
 from gumption.graph.report import Summary
 from gumption.graph.store import Graph
 from gumption.graph.triples import Triple
@@ -39,6 +39,7 @@ class Match(Listing):
     relation: Name | None = None
     object: Text | None = None
     search: Text | None = Field(None, description="Words that the subject or the object must have.")
+    origins: list[Origin] | None = Field(None, description="Repeat it for several. By default, all.")
 
 
 class Around(Listing):

@@ -163,7 +163,7 @@ def _by_id(files: Iterable[File]) -> dict[str, File]:
     """An id is the file's name without its extension, with a number if that is taken."""
     found: dict[str, File] = {}
     for file in dict.fromkeys(files):
-        name = re.sub(r"[^\w-]+", "-", file.path.stem)
+        name: str = re.sub(r"[^\w-]+", "-", file.path.stem)
         names = (name, *(f"{name}-{number}" for number in range(2, len(found) + 2)))
         found[next(each for each in names if each not in found)] = file
     return found

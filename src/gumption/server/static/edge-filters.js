@@ -11,7 +11,7 @@ export function filtersOf(bases) {
   const anew = { node: null, grow: [], limit: null };
   const chooser = h(
     "select",
-    { onchange: () => go({ ...anew, kb: chooser.value, relation: null, min: null }) },
+    { onchange: () => go({ ...anew, kb: chooser.value, relation: null, origin: null, min: null }) },
     bases.map(({ id }) => h("option", null, id)),
   );
   const typed = () => go({ ...anew, search: search.value }, { replace: state().has("search") });
@@ -22,6 +22,12 @@ export function filtersOf(bases) {
     oninput: soon(typed),
   });
   const relation = h("select", { onchange: () => go({ ...anew, relation: relation.value }) });
+  const origin = h(
+    "select",
+    { onchange: () => go({ ...anew, origin: origin.value }) },
+    h("option", { value: "" }, "Any"),
+    Object.entries(ORIGINS).map(([value, [name]]) => h("option", { value }, name)),
+  );
   const figure = h("span", { "aria-hidden": "true" });
   const slid = soon(() => go({ min: slider.value }, { replace: true }));
   const showFigure = () => (figure.textContent = Number(slider.value).toFixed(2));
@@ -39,12 +45,14 @@ export function filtersOf(bases) {
     field("Knowledge base", chooser),
     field("Search", search),
     field("Relation", relation),
+    field("Origin", origin),
     field("Plausibility ≥ ", slider, figure),
   ];
 
   async function update(base, now) {
     chooser.value = base.id;
     if (document.activeElement !== search) search.value = now.get("search") ?? "";
+    origin.value = now.get("origin") ?? "";
     slider.value = now.get("min") ?? base.threshold;
     showFigure();
     const summary = await summaryOf(base).catch(() => null);

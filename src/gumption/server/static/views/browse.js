@@ -59,7 +59,7 @@ export async function mount(main) {
     const chosen = (base = bases.find((each) => each.id === (state.get("kb") ?? bases[0].id)));
     controls.update(base ?? bases[0], state);
     const limit = Math.min(Number(state.get("limit")) || PAGE, MOST);
-    const filter = { min_plausibility: state.get("min") };
+    const filter = { min_plausibility: state.get("min"), origins: state.get("origin") };
     const build = async (current) => {
       if (!chosen) throw new Error(`This server has no knowledge base called “${state.get("kb")}”.`);
       const search = state.get("search")?.trim();
@@ -72,7 +72,7 @@ export async function mount(main) {
       if (tree) graph.draw(tree);
       caption.textContent = `${edges.length === limit ? "The first " : ""}${counted(edges.length, "edge")}`;
       if (!edges.length)
-        return empty("No edges match", "Try fewer words, any relation or a lower plausibility.");
+        return empty("No edges match", "Try fewer words, any relation and origin, or a lower plausibility.");
       const more = h(
         "button",
         { "data-key": "more", onclick: () => go({ limit: limit * 4 }, { replace: true }) },
