@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from gumption.similes.finding.comparison import Comparison
 from gumption.similes.finding.patterns import Candidate
 from gumption.similes.finding.phrases import Part, Reading
-from gumption.similes.finding.topics import Comparison
+from gumption.similes.finding.topics import topic_of
 from gumption.similes.finding.vehicles import vehicle_of
 from gumption.syntax.tree import Tree
 from gumption.text.lexicon import look_up
@@ -57,8 +58,8 @@ def components(candidate: Candidate, tree: Tree, *, guess: bool = True) -> Compo
         return Components()
     adjective = candidate.property is not None and not candidate.property.endswith("ly")
     vehicle = vehicle_of(reading, anchor)
-    topic = Comparison(reading, opening, vehicle.words[-1] if vehicle else anchor, adjective).topic(
-        guess=guess
+    topic = topic_of(
+        Comparison(reading, opening, vehicle.words[-1] if vehicle else anchor, adjective), guess=guess
     )
     return Components(*(phrase.part(candidate.sentence) if phrase else None for phrase in (topic, vehicle)))
 

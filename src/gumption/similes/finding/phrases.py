@@ -7,6 +7,7 @@ from gumption.syntax.tree import Tree
 from gumption.text.lexicon import listed, look_up
 
 NOUN_PHRASES = ("NP", "NX", "NML")
+FINITE = ("VBZ", "VBD", "VBP", "MD")
 OF = ("of", "o'", "o’", "o")
 _DROPPED = ("a", "an", "the", "this", "these", "some", "any", "her")
 _CONTINUING = ("NN", "CD", "FW", "POS", "HYPH", "CC", "JJ")  # the tags that may follow a noun in its phrase

@@ -14,7 +14,10 @@ def antecedent(reading: Reading, pronoun: Tree) -> Phrase | None:
     def fits(phrase: Phrase) -> bool:
         head = phrase.head
         thing = head.label == "NN" and head.word.islower() and head.word not in listed("animate")
-        return thing and head.word not in TIMES and pronoun.start - head.end < _RECENT
+        placed = any(
+            word.word.lower() in ("in", "at", "on") for word in reading.preceding(phrase.words[0], 1)
+        )
+        return thing and not placed and head.word not in TIMES and pronoun.start - head.end < _RECENT
 
     def salience(phrase: Phrase) -> float:
         above = [

@@ -1,6 +1,6 @@
 """The vehicle: the phrase after the comparing word."""
 
-from gumption.similes.finding.phrases import OF, Phrase, Reading, is_noun, is_word, lemma, lower
+from gumption.similes.finding.phrases import FINITE, OF, Phrase, Reading, is_noun, is_word, lemma, lower
 from gumption.similes.finding.wordlists import LINKING, PLACES, TIMES
 from gumption.syntax.tree import Tree
 
@@ -15,6 +15,7 @@ def vehicle_of(reading: Reading, anchor: Tree) -> Phrase | None:
         anchor = ahead[0]  # "like unto a flame"
     if not (phrase := _activity(reading, anchor) or reading.noun_after(anchor)):
         return None
+    phrase = _without_subject(reading, phrase)
     linked = _is_linked(reading, anchor)
     for _ in range(_MOST_PHRASES):
         link = reading.following(phrase.words[-1], 2)
@@ -39,6 +40,16 @@ def _activity(reading: Reading, anchor: Tree) -> Phrase | None:
     opens = [word.label for word in reading.following(words[-1], 1) if is_word(word)]
     after = reading.noun_after(words[-1]) if opens and opens[0] not in ("CC", "RB", "WRB") else None
     return Phrase([*words, *(after.words if after else ())], ahead[0])
+
+
+def _without_subject(reading: Reading, phrase: Phrase) -> Phrase:
+    """The name in "quick as a flash Ivo ran" is no part of the vehicle."""
+    words = phrase.words
+    name = next(
+        (n for n in range(1, len(words)) if words[n].word.istitle() and words[n - 1].word.islower()), 0
+    )
+    verbs = [word for word in reading.following(words[-1], 1) if word.label in FINITE]
+    return Phrase(words[:name], words[name - 1]) if name and verbs and is_noun(words[name - 1]) else phrase
 
 
 def _is_linked(reading: Reading, anchor: Tree) -> bool:

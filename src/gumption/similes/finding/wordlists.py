@@ -7,8 +7,9 @@ def _set(words: str) -> frozenset[str]:
 
 SUBJECTS = _set("i he she we they")
 PEOPLE = SUBJECTS | _set("you u thou me him her us them")
+RELATIVES = _set("who which that")
 TIMES = _set("""time times moment while end first last once present day days night morning evening noon today
-    yesterday minute minutes hour hours week weeks month months year years""")
+    yesterday minute minutes hour hours week weeks month months year years instant way""")
 
 # "As soon as", "such as" and "known as" state no property.
 NO_PROPERTY = _set("""soon well much many far little few often early late such same just only even so long
@@ -26,6 +27,7 @@ DEGREE = _set("just but simply pure all still now always really basically litera
 # "A kind of wolf" is a wolf.
 MEASURES = _set("kind sort that those couple lot rest all some most many each")
 LINKING = _set("be look feel seem sound smell taste become appear")
+PREPOSITIONS = _set("with without of in on at to into upon by from")  # which never start a clause
 PLACES = _set("in on at with without out through to from under among before after")
 # The object of these verbs is the thing compared: "wore it like a badge".
 HANDLING = _set("""treat wear wield hold use toss throw drop fling carry play shake swing break snap crush
@@ -33,6 +35,6 @@ HANDLING = _set("""treat wear wield hold use toss throw drop fling carry play sh
     hurl crumple scatter pack stack squash slaughter worship avoid dangle twirl crack sling flip drag lead
     keep leave make paint build design stretch split bend twist hug cradle""")
 # So is an indefinite object of these words: "had a face like a fist".
-HAVING = _set("have with be give make hear let utter get")
+HAVING = _set("have with be give make hear let utter get feel")
 # The object of these verbs does what follows: "left me shaking like a leaf".
 CAUSING = _set("have get leave keep set send see hear watch find feel make let with")
