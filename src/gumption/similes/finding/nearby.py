@@ -75,13 +75,16 @@ def _neighbour(at: Comparison) -> Iterator[Phrase]:
     governor = next(iter(at.reading.preceding(phrase.words[0], 1)), None)
     word, label = (lemma(governor), governor.label) if governor else ("", "")
     indefinite = not is_definite(phrase.words[0])
+    if word in ("as", "like"):  # the vehicle of the comparison before
+        return
     if apart:
         described = lower(phrase.words[0]) in ("a", "an") or label == "," or before[0].label == "NNP"
     elif at.adjective:
         described = indefinite or label != "IN" or word == "with"
     else:
         listing = "," in [each.label for each in at.reading.preceding(phrase.words[0], 2)]
-        described = indefinite and (word in HAVING or (listing and label in (",", "CC")))
+        owned = label == "," and phrase.words[0].label == "PRP$"  # "..., his hair like a hedge"
+        described = owned or (indefinite and (word in HAVING or (listing and label in (",", "CC"))))
     if described or (label.startswith("VB") and word in HANDLING and not apart):
         yield phrase
 

@@ -4,6 +4,9 @@ from gumption.similes.finding.phrases import FINITE, OF, Phrase, Reading, is_nou
 from gumption.similes.finding.wordlists import LINKING, PLACES, TIMES
 from gumption.syntax.tree import Tree
 
+_NO_IMAGE_TAGS = ("PRP", "PRP$", "CD", "WDT", "WP", "VB")
+_POINTING = ("this", "that", "these", "those", "all")
+_CONJUNCTIONS = ("like", "as", "than", "that", "if", "because", "while")
 _MOST_PHRASES = 3  # prepositional ones
 
 
@@ -65,25 +68,9 @@ def _belongs(reading: Reading, phrase: Phrase, link: list[Tree], after: Phrase, 
     preposition, first = lower(link[0]), after.words[0]
     if lower(link[-1]) in OF:
         return True
-    if not is_noun(after.head):
+    if not is_noun(after.head) or after.head.label == "PRP" or lower(after.head) in TIMES - {"night"}:
         return False
-    if first.label in ("PRP", "PRP$", "CD", "WDT", "WP") or lower(first) in (
-        "this",
-        "that",
-        "these",
-        "those",
-        "all",
-    ):
-        return False
-    if lower(after.head) in TIMES - {"night"} or preposition in (
-        "like",
-        "as",
-        "than",
-        "that",
-        "if",
-        "because",
-        "while",
-    ):
+    if first.label in _NO_IMAGE_TAGS or lower(first) in _POINTING or preposition in _CONJUNCTIONS:
         return False
     nouns = (node for node in reading.path(link[0].start) if node.label == "NP")
     attached = any(phrase.words[0].start <= node.start < link[0].start for node in nouns)
