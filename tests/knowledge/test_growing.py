@@ -111,6 +111,12 @@ def test_edges_are_linked_marked_and_sifted(out):
     assert (edge.plausibility, edge.probability, edge.model.split("@")[0]) == (0.1, 0.25, "scripted")
 
 
+def test_unlikely_answers_are_not_judged_but_for_the_best(out):
+    model = Scripted({("otter", "IsA"): {"animal": 0.9, "swimmer": 0.9}})
+    assert grow(["otter"], out, model=model, min_probability=0.3).dropped == {"unlikely": 1}
+    assert list(described(out)) == [("otter", "IsA", "animal")]
+
+
 def test_only_fitting_relations_are_asked(out):
     model = Scripted({("PersonX naps alone", "oWant"): {"to wake PersonX": 0.9}})
     summary = grow(["teapot", "green", "mend a fence", "PersonX naps alone"], out, model=model)
@@ -129,7 +135,7 @@ def test_only_fitting_relations_are_asked(out):
 def test_hops_follow_the_best_subjects_within_the_budget(out):
     model = Scripted(
         {
-            ("teapot", "IsA"): {"gift": 0.81, "vessel": 0.9, "your friend": 0.99, "car": 0.5},
+            ("teapot", "IsA"): {"gift": 0.86, "vessel": 0.9, "your friend": 0.99, "car": 0.5},
             ("teapot", "HasProperty"): {"round": 0.99},
             ("Sam misses the bus", "xWant"): {"to go home": 0.95},
             ("Sam misses the bus", "xReact"): {"cross": 0.99},

@@ -49,8 +49,11 @@ def grow(
     output: Output,
     hops: Annotated[int, Option(help="1 asks the seeds; 2 also asks their new nodes, and so on.")] = 1,
     min_plausibility: Annotated[
-        float | None, Option(metavar="P", help="Keep edges that are this plausible. [default: 0.8]")
+        float | None, Option(metavar="P", help="Keep edges that are this plausible. [default: 0.85]")
     ] = None,
+    min_probability: Annotated[
+        float, Option(metavar="P", help="Judge no answer that the model finds less likely, but its best.")
+    ] = 0.02,
     budget: Annotated[int, Option(help="Ask at most this many nodes besides the seeds.")] = 1000,
     relations: options.Relations = None,
     k: options.K = 5,
@@ -77,8 +80,9 @@ def grow(
     loaded = load(model, precision=precision, device=device, critic=critic)
     with progress("nodes") as report:
         result = grow(
-            seed, output, model=loaded, hops=hops, min_plausibility=min_plausibility, budget=budget, k=k,
-            relations=relations, column=column, format=format, overwrite=overwrite, progress=report,
+            seed, output, model=loaded, hops=hops, min_plausibility=min_plausibility,
+            min_probability=min_probability, budget=budget, k=k, relations=relations, column=column,
+            format=format, overwrite=overwrite, progress=report,
         )  # fmt: skip
     show_summary(result, output, json=json)
 

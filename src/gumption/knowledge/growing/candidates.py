@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from gumption.jobs.journal import Stage
 from gumption.knowledge.growing.questions import relations_to_ask
 from gumption.knowledge.records import Candidate, Inference
-from gumption.knowledge.relations import CONCEPTUAL, Relations
+from gumption.knowledge.relations import CONCEPTUAL, SOCIAL, Relations
 from gumption.text.phrases import phrase_key
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Grower(Protocol):
     def plausibility(self, tuples: list[tuple[str, str, str]], /) -> list[float | None]: ...
 
 
-def proposing(model: Grower, relations: Sequence[str] | None, k: int) -> Stage:
+def proposing(model: Grower, relations: Sequence[str] | None, k: int, min_probability: float = 0) -> Stage:
     """A subject's result is JSON: `edges` as [relation, object, probability, plausibility], and `dropped`."""
 
     def compute(subjects: list[str]) -> list[bytes]:
@@ -54,7 +54,7 @@ def proposing(model: Grower, relations: Sequence[str] | None, k: int) -> Stage:
                 result = results[inference.subject]
                 if inference.subject_cut and inference.relation == names[0]:
                     logger.warning("%.40r... is too long, and only its start was read.", inference.subject)
-                worthy = sift(inference, result["dropped"])
+                worthy = sift(inference, result["dropped"], min_probability)
                 result["edges"] += [[inference.relation, each.text, each.probability] for each in worthy]
         edges = [(subject, edge) for subject, result in results.items() for edge in result["edges"]]
         scores = model.plausibility([(subject, edge[0], edge[1]) for subject, edge in edges])
@@ -67,16 +67,24 @@ def proposing(model: Grower, relations: Sequence[str] | None, k: int) -> Stage:
         "critic": model.critic_fingerprint,
         "relations": relations,
         "k": k,
+        "min_probability": min_probability,
     }
     return Stage(settings, compute)
 
 
-def sift(inference: Inference, dropped: Counter[str]) -> list[Candidate]:
-    """The objects that are worth judging. The others are counted in `dropped`, by reason."""
+def sift(inference: Inference, dropped: Counter[str], min_probability: float = 0) -> list[Candidate]:
+    """The objects that are worth judging. The others are counted in `dropped`, by reason.
+
+    `min_probability` spares the best answer, so that an unsure model still says something, and a user's own
+    relations, which may have any number of true objects.
+    """
+    floor = min_probability if inference.relation in CONCEPTUAL | SOCIAL else 0
     worthy: dict[tuple[str, ...], Candidate] = {}
     for candidate in inference.objects:
         if inference.none > NONE_LIMIT:
             dropped["no answer"] += 1
+        elif candidate.probability < floor and candidate is not inference.objects[0]:
+            dropped["unlikely"] += 1
         elif candidate.cut or _is_broken(candidate.text):
             dropped["malformed"] += 1
         elif is_tautology(inference.subject, inference.relation, candidate.text):

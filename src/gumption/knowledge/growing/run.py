@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from gumption.errors import GumptionError
 from gumption.graph.files import run_job
 from gumption.graph.report import Summary
 from gumption.graph.selection import check_range
@@ -19,7 +20,8 @@ from gumption.knowledge.growing.seeds import Seed, open_seeds
 
 logger = logging.getLogger(__name__)
 
-THRESHOLD = 0.8
+THRESHOLD = 0.85
+MIN_PROBABILITY = 0.02  # the critic is right less often about answers below this
 BATCH_SUBJECTS = 128
 RULES = 1  # raise it when the same settings would grow another graph, so that no job mixes the two
 
@@ -31,6 +33,7 @@ def grow(
     model: Grower | str | Path | None = None,
     hops: int = 1,
     min_plausibility: float | None = None,
+    min_probability: float = MIN_PROBABILITY,
     budget: int = 1000,
     k: int = 5,
     relations: Iterable[str] | None = None,
@@ -47,6 +50,8 @@ def grow(
     """
     check_range(hops=(hops, 1, 20), budget=(budget, 0, 10**9), k=(k, 1, 100))
     threshold = checked_threshold(THRESHOLD if min_plausibility is None else min_plausibility)
+    if not 0 <= min_probability <= 1:
+        raise GumptionError(f"min_probability must be from 0 to 1, not {min_probability!r}")
     with open_seeds(seed, column=column, format=format) as seeds:
         digest = seeds.digest()
         if model is None or isinstance(model, str | Path):
@@ -54,7 +59,9 @@ def grow(
 
             model = load(model)
         wanted = [relations] if isinstance(relations, str) else relations or ()
-        stage = proposing(model, list(dict.fromkeys(map(model.relations.resolve, wanted))) or None, k)
+        stage = proposing(
+            model, list(dict.fromkeys(map(model.relations.resolve, wanted))) or None, k, min_probability
+        )
         settings = {"job": "grow", "rules": RULES, "seeds": digest, **stage.settings, "hops": hops}
         if hops > 1:  # only then do these decide what is asked
             settings |= {"min_plausibility": threshold, "budget": budget}
