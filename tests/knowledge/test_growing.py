@@ -119,13 +119,14 @@ def test_unlikely_answers_are_not_judged_but_for_the_best(out):
 
 def test_only_fitting_relations_are_asked(out):
     model = Scripted({("PersonX naps alone", "oWant"): {"to wake PersonX": 0.9}})
-    summary = grow(["teapot", "green", "mend a fence", "PersonX naps alone"], out, model=model)
+    summary = grow(["teapot", "green", "mend a fence", "PersonX naps alone", "old women"], out, model=model)
     asked = {subject: [r for s, r in model.asked if s == subject] for subject in model.subjects()}
     assert list(asked.values()) == [
         ["IsA", "HasProperty", "MadeOf"],
         ["IsA"],
         ["HasPrerequisite"],
         ["xReact", "xWant", "oWant"],
+        ["IsA", "HasProperty"],
     ]
     assert summary.dropped == {"no answer": 1}
     grow(["teapot", "Sam naps"], out, model=(model := Scripted()), relations=["isa", "xWant"], overwrite=True)

@@ -6,11 +6,13 @@ from gumption.graph.sentences import as_event
 from gumption.knowledge.relations import CONCEPTUAL, SOCIAL, Relations
 from gumption.knowledge.wording import tidy
 from gumption.text.grammar import is_adjective
-from gumption.text.lexicon import look_up
+from gumption.text.lexicon import listed, look_up
 from gumption.text.people import mask_people
 from gumption.text.subjects import kind_of
 
 _LONGEST_FOLLOWED = 4  # words in a concept or activity
+_OF_OBJECTS = ("UsedFor", "ObjectUse", "MadeOf", "MadeUpOf")
+_PEOPLE = frozenset(("person", "people", "human", "child", "baby", "kid", "teenager", "parent", "slave"))
 
 
 def relations_to_ask(subject: str, known: Relations, wanted: Sequence[str] | None = None) -> list[str]:
@@ -22,6 +24,8 @@ def relations_to_ask(subject: str, known: Relations, wanted: Sequence[str] | Non
     fitting = known.fitting(kind)
     if kind == "concept" and subject and _describes(subject):
         return [name for name in fitting if name == "IsA" or name not in CONCEPTUAL] or fitting
+    if kind == "concept" and subject and _is_person(subject):
+        return [name for name in fitting if name not in _OF_OBJECTS] or fitting
     if kind == "activity" and look_up(subject.lower()).share("noun") > 0.1:  # "sink", "paint"
         return list(dict.fromkeys(known.fitting("concept") + fitting))
     return fitting
@@ -42,3 +46,9 @@ def next_subject(subject: str, relation: str, object: str) -> str | None:
 
 def _describes(phrase: str) -> bool:
     return is_adjective(phrase) and look_up(phrase.lower().split()[-1]).share("adj") > 0.7
+
+
+def _is_person(phrase: str) -> bool:
+    """Trades are left out, since many are also things: a ruler, a printer."""
+    noun = look_up(last := phrase.lower().split()[-1]).singular or last
+    return noun in _PEOPLE or noun in listed("man") or noun in listed("woman")
