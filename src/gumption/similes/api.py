@@ -17,7 +17,6 @@ from gumption.similes.base.records import Base, Triplet
 from gumption.similes.base.stored import StoredBase
 from gumption.similes.decency import is_decent
 from gumption.similes.nouns import agreeing
-from gumption.similes.properties.mask import ROBERTA_BASE
 from gumption.similes.properties.words import adjective_of, spellings
 from gumption.similes.uses import paper, ranking
 from gumption.similes.uses.explain import Explainer, Findings, stated_adjectives
@@ -72,9 +71,7 @@ class Similes:
         path = packed.BUNDLED if path is None else Path(path)
         base = packed.PackedBase(path) if packed.is_packed(path) else StoredBase(Graph.open(path))
         fitted = ranking.Ranking.read(Path(weights or ranking.BUNDLED))
-        return cls(
-            base, sharing.live if sharing else Live(mask or ROBERTA_BASE, model, precision, device), fitted
-        )
+        return cls(base, sharing.live if sharing else Live(mask, model, precision, device), fitted)
 
     def __len__(self) -> int:
         """The number of triplets."""

@@ -1,5 +1,6 @@
 """Labelled similes and properties, in two halves that share no vehicle or property."""
 
+import logging
 import re
 import zlib
 from collections import Counter, defaultdict
@@ -12,8 +13,10 @@ from gumption.errors import GumptionError
 from gumption.graph.spelling import node_key
 from gumption.tables import Row, Table, cell_text, open_table
 
+log = logging.getLogger(__name__)
+
 Part = Literal["held-out", "fit", "all"]
-_GAP = re.compile(r"\bas _+ as\b", re.IGNORECASE)
+_GAP = re.compile(r"\b(?:as )?_+ as\b", re.IGNORECASE)
 _LIKE = re.compile(r"\blike\b", re.IGNORECASE)
 _AFTER_HEAD = re.compile(r"[,.;]| (?:of|in|on|at|with|from|to|that|who|which|through) ")
 
@@ -66,6 +69,7 @@ def _similes(table: Table) -> Iterator[tuple[Labelled, str]]:
     text, answer = table.find("sentence", "narrative", "text"), table.find("property", "ans_idx")
     if not (text and answer):
         raise table.column_error("needs the columns 'sentence' and 'property'")
+    unfit = []
     for row in table.rows():
         sentence, right, vehicle = cell(row, text), cell(row, answer), cell(row, table.find("vehicle"))
         if answer == table.find("ans_idx"):
@@ -74,12 +78,18 @@ def _similes(table: Table) -> Iterator[tuple[Labelled, str]]:
             continue
         anchor = _GAP.search(sentence) or next(reversed(list(_LIKE.finditer(sentence))), None)
         if not anchor or not right:
-            raise table.row_error(row, 'a row needs a property, and a sentence with "like" or "as _ as"')
+            unfit.append(row.line)
+            continue
         before, after = sentence[: anchor.start()], sentence[anchor.end() :]
         words = _AFTER_HEAD.split(cell(row, table.find("simile")).strip(" .") or after)[0].split()
         yield (
             Labelled(before, after, frozenset(re.findall("[a-z]+", right.lower()))),
             vehicle or "".join(words[-1:]),
+        )
+    if unfit:
+        problem = 'no property, or no "like" or "as _ as"'
+        log.warning(
+            "%s: left out %d row(s) with %s, the first on line %d.", table.name, len(unfit), problem, unfit[0]
         )
 
 

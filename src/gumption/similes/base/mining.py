@@ -20,7 +20,8 @@ from gumption.similes.properties.scoring import TOP
 from gumption.similes.properties.words import is_property, stated_words
 
 _RULES = 1  # raise it when anything here changes a result
-_WINDOW = 8  # words before the anchor
+_WINDOW = 6  # words before the anchor
+_SHORT = 2  # words; a longer vehicle seldom comes twice, so HasProperty is asked about its head noun
 _NO_TOPIC = Part("something", 0, 0, "", "NN")
 _VAGUE = ("it", "that", "this", "something")
 _CAPITAL = re.compile(r"^(?:A|An|The)\b")
@@ -92,11 +93,12 @@ class Miner:
         if not (topic and vehicle and Components(topic, vehicle).usable) or (simile.property and not stated):
             return None
         phrase = _CAPITAL.sub(lambda article: article[0].lower(), " ".join(vehicle.text.split()))
-        parts = simile.pattern, simile.probability, topic.term, vehicle.term, node_key(vehicle.head), phrase
+        head = node_key(vehicle.head)
+        parts = simile.pattern, simile.probability, topic.term, vehicle.term, head, phrase
         if stated:
             return Mined(*parts, stated, None, None)
         context = Context.around(sentence, simile, vehicle)
-        prompt = context.whole() if self.literal else context.compared(_WINDOW, 0)
-        return Mined(
-            *parts, None, json.dumps(prompt), vehicle.term if self.literal else node_key(vehicle.term)
-        )
+        prompt = context.whole() if self.literal else context.compared(_WINDOW)
+        key = node_key(vehicle.term)
+        subject = vehicle.term if self.literal else key if len(key.split()) <= _SHORT else head
+        return Mined(*parts, None, json.dumps(prompt), subject)

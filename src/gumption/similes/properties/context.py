@@ -7,10 +7,9 @@ from gumption.similes.finding.finder import Simile
 from gumption.similes.finding.phrases import Part
 from gumption.similes.properties.mask import Prompt
 
-_REACH = 1000  # characters on each side, which no prompt passes
+_REACH = 500  # characters read on each side
 _LOOSE_MARK = re.compile(r" (?=[,.;:!?)]|n't\b|'(?:s|m|re|ve|ll|d)\b)")  # as in tokenised corpora
 _QUOTES = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"'})
-_SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])[\"']? .*")
 _DEGREE = re.compile(r"(?:\b(?:much|more|very|rather|somewhat|something|exactly|a lot|a bit|a little) )+$")
 
 
@@ -23,21 +22,20 @@ class Context:
     after: str
 
     @classmethod
-    def around(cls, sentence: str, simile: Simile, vehicle: Part, *, earlier: str = "") -> "Context":
+    def around(cls, sentence: str, simile: Simile, vehicle: Part) -> "Context":
         """The gap replaces "like" or "as cold as", and follows a copula."""
         start = simile.end if simile.pattern == "be" else simile.start
         before, after = sentence[max(0, start - _REACH) : start], sentence[vehicle.end : vehicle.end + _REACH]
-        return cls(tidied(f"{earlier[-_REACH:]} {before}"), tidied(vehicle.text), tidied("." + after)[1:])
+        return cls(tidied(before), tidied(vehicle.text), tidied("." + after)[1:])
 
     def whole(self) -> Prompt:
         """The paper's prompt: the sentence with "as _ as" for "like"."""
         return f"{self.before} as".lstrip(), f" as {self.vehicle}{self.after}"
 
-    def compared(self, left: int, right: int) -> Prompt:
-        """The same in a window of words, without the "much" of "much like"."""
+    def compared(self, left: int, *, ending: bool = False) -> Prompt:
+        """The same with `left` words before it, less the "much" of "much like", and perhaps what follows."""
         before = _DEGREE.sub("", self._lead(left) + " ").lstrip()
-        after = " ".join(_SENTENCE_END.sub("", self.after).split(" ")[: right + 1]) if right else ""
-        return f"{before}as" if before else "As", f" as {self.vehicle}{after or '.'}"
+        return f"{before}as" if before else "As", f" as {self.vehicle}{self.after if ending else '.'}"
 
     def described(self, left: int) -> Prompt:
         """As a novelist glosses a simile: "Her eyes were like a winter sky, _ and _." """

@@ -1,6 +1,7 @@
 """The properties that a simile conveys."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from gumption.similes.uses.reading import Asked
 from gumption.similes.uses.records import Property, Source
 from gumption.similes.uses.tally import Tally, shares
 
-_LEFT, _RIGHT, _GLOSSED = 30, 12, 7  # words round the simile in the two prompts
+_LEFT, _GLOSSED = 60, 7  # words before the simile in the two prompts
 _ROWS, _SPELLINGS = 500, 30  # read for a vehicle
 _NEIGHBOURS, _COMPARED, _NEAR_ENOUGH = 8, 4000, 0.3  # similar vehicles, out of the commonest, by cosine
 _NEUTRAL = ("It was as", " as that.")
@@ -55,9 +56,8 @@ class Explainer:
     def findings(self, similes: Sequence[Asked]) -> list[Findings]:
         if not similes:
             return []
-        gaps = self._live.adjectives
-        compared = gaps([each.context.compared(_LEFT, _RIGHT) for each in similes])
-        described = gaps([each.context.described(_GLOSSED) for each in similes])
+        compared = self._live.reader([each.context.compared(_LEFT, ending=True) for each in similes])
+        described = self._live.adjectives([each.context.described(_GLOSSED) for each in similes])
         known = self._live.knowledge([node_key(each.term) for each in similes])
         return [self._weigh(*each) for each in zip(similes, compared, described, known, strict=True)]
 
@@ -71,9 +71,12 @@ class Explainer:
     def _weigh(self, simile: Asked, compared: Spread, described: Spread, known: dict[str, float]) -> Findings:
         own, kin = self.tallies(simile)
         similar = self._similar(simile.head)
-        named = {
-            adjective_of(word) for word in simile.term.split()
-        }  # "like a cold wind" is not news of "cold"
+        context = simile.context  # a word that the sentence has already is seldom what its simile adds
+        named = set(
+            map(
+                adjective_of, re.findall(r"\w+", f"{context.before} {context.vehicle}{context.after}".lower())
+            )
+        )
         pool = [*compared.best(60), *described.best(25), *list(known)[-10:], *own.best(20), *kin.best(10)]
         words = sorted(
             {word for word in [*pool, *similar.best(10)] if is_decent_property(word) and is_property(word)}
@@ -84,7 +87,7 @@ class Explainer:
             "mask_gloss": [logarithm(described[word]) for word in words],
             "mask_anything": [logarithm(neutral[word]) for word in words],
             "knowledge": [logarithm(known.get(word, 0.0)) for word in words],
-            "in_vehicle": [float(word in named) for word in words],
+            "in_sentence": [float(word in named) for word in words],
             "often_stated": [math.log1p(stated[word]) for word in words],
             "stated": [math.log1p(own.stated[word]) for word in words],
             "topic": [math.log1p(own.topical[word] + kin.topical[word]) for word in words],

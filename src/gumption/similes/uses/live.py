@@ -12,7 +12,7 @@ from gumption.knowledge.model import KnowledgeModel, load
 from gumption.lm.loading import Precision
 from gumption.similes.finding.finder import Finder
 from gumption.similes.properties.knowledge import first_words
-from gumption.similes.properties.mask import Choices, Mask, Probabilities, Prompt
+from gumption.similes.properties.mask import ROBERTA_BASE, ROBERTA_LARGE, Choices, Mask, Probabilities, Prompt
 from gumption.similes.properties.words import adjective_of, is_property
 from gumption.text.lexicon import look_up
 
@@ -61,7 +61,11 @@ class Live:
     """Callers hold `lock` while they use it."""
 
     def __init__(
-        self, mask: str | Path, model: str | Path | KnowledgeModel | None, precision: Precision, device: str
+        self,
+        mask: str | Path | None,
+        model: str | Path | KnowledgeModel | None,
+        precision: Precision,
+        device: str,
     ) -> None:
         self._mask, self._model, self._precision, self._device = mask, model, precision, device
         self.lock = threading.Lock()
@@ -72,12 +76,18 @@ class Live:
 
     @cached_property
     def mask(self) -> Mask:
-        return Mask(self._mask, precision=self._precision, device=self._device)
+        return Mask(self._mask or ROBERTA_BASE, precision=self._precision, device=self._device)
 
     @cached_property
     def adjectives(self) -> Gaps:
-        choices = self.mask.choices(lambda word: word.islower() and is_property(word))
-        return Gaps(choices, list(map(adjective_of, choices.words)))
+        return _adjectives(self.mask)
+
+    @cached_property
+    def reader(self) -> Gaps:
+        """For explain's one pass over the whole sentence, where the larger model is much the better."""
+        if self._mask:
+            return self.adjectives
+        return _adjectives(Mask(ROBERTA_LARGE, precision=self._precision, device=self._device))
 
     @cached_property
     def nouns(self) -> Gaps:
@@ -111,6 +121,11 @@ class Live:
     def _table(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         table = self.mask.embeddings.cpu().numpy()
         return table, table[::10].mean(0)
+
+
+def _adjectives(mask: Mask) -> Gaps:
+    choices = mask.choices(lambda word: word.islower() and is_property(word))
+    return Gaps(choices, list(map(adjective_of, choices.words)))
 
 
 def _is_noun(word: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gumption.graph.spelling import node_key
 from gumption.similes.finding.finder import Finder, Simile
-from gumption.similes.finding.patterns import candidates
+from gumption.similes.finding.patterns import Candidate, candidates
 from gumption.similes.finding.phrases import Part
 from gumption.similes.nouns import head_of, phrase_for
 from gumption.similes.properties.context import Context
@@ -46,8 +46,8 @@ def read_simile(text: str, live: Live) -> Asked | None:
         return _bare(bare) if opened or not _is_clause(live.finder.parser.parse([text])[0], text) else None
     if not (chosen := _choose(sentences, live.finder)):
         return None
-    number, simile, vehicle = chosen
-    context = Context.around(sentences[number], simile, vehicle, earlier=" ".join(sentences[:number][-2:]))
+    sentence, simile, vehicle = chosen
+    context = Context.around(sentence, simile, vehicle)
     stated = tuple(stated_words(simile.property or ""))
     topic = simile.topic and simile.topic.text
     return Asked(topic, vehicle.text, vehicle.term, node_key(vehicle.head), context, stated)
@@ -72,18 +72,24 @@ def _is_clause(tree: Tree, text: str) -> bool:
     return verb is not None and written and not relative and tree.children[0].label != "NP"
 
 
-def _choose(sentences: list[str], finder: Finder) -> tuple[int, Simile, Part] | None:
-    """The last open simile that the detectors accept, or else the likeliest candidate that has a vehicle."""
-    found = [each for sentence in sentences for each in candidates(sentence) if each.plausible]
-    scored = dict(zip(found, finder.detectors(found) if len(found) > 1 else [1.0] * len(found), strict=True))
+def _choose(sentences: list[str], finder: Finder) -> tuple[str, Simile, Part] | None:
+    """The first accepted "like" of the last sentence that has one, or else the likeliest candidate."""
+    numbers = {
+        each: number
+        for number, sentence in enumerate(sentences)
+        for each in candidates(sentence)
+        if each.plausible
+    }
+    found = list(numbers)
+    judged = len(found) > 1 or any(each.pattern == "be" for each in found)
+    scored = dict(zip(found, finder.detectors(found) if judged else [1.0] * len(found), strict=True))
 
-    def preference(place: int) -> tuple[bool, bool, float]:
-        each = found[place]
+    def preference(each: Candidate) -> tuple[bool, bool, float, int]:
         accepted = scored[each] >= finder.detectors.layout.thresholds[each.pattern]
-        return each.pattern == "like", accepted, place if accepted else scored[each]
+        return each.pattern == "like", accepted, numbers[each] if accepted else scored[each], -each.start
 
-    for each in (found[place] for place in sorted(range(len(found)), key=preference, reverse=True)):
-        if each.pattern == "be" and finder.detectors([each])[0] < 0.5:  # "she is a doctor"
+    for each in sorted(found, key=preference, reverse=True):
+        if each.pattern == "be" and scored[each] < 0.5:  # "she is a doctor"
             continue
         parts = finder.components([each])[each]
         vehicle = parts.vehicle or (_following(each.sentence, each.end) if each.pattern == "like" else None)
@@ -91,7 +97,7 @@ def _choose(sentences: list[str], finder: Finder) -> tuple[int, Simile, Part] | 
             simile = Simile(
                 each.pattern, each.opening, each.end, scored[each], True, each.property, parts.topic
             )
-            return len(sentences) - 1 - sentences[::-1].index(each.sentence), simile, vehicle
+            return each.sentence, simile, vehicle
     return None
 
 

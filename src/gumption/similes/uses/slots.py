@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from gumption.similes.finding.comparison import Comparison
 from gumption.similes.finding.phrases import Reading, is_word, lemma, lower
-from gumption.similes.finding.topics import Comparison
+from gumption.similes.finding.topics import topic_of
 from gumption.similes.properties.words import FILLERS, adjective_of, is_property
 from gumption.similes.vocabulary import word_list
 from gumption.syntax.tree import Tree
@@ -122,6 +123,8 @@ def _slot(sentence: str, reading: Reading, leaf: Tree) -> Slot | None:
 def _describes(leaf: Tree, word: str, outer: list[Tree]) -> bool:
     if word in _NOT_PICTURED or (leaf.word[0].isupper() and any(map(is_word, outer))):
         return False
+    if word in _ATTRIBUTES and outer and lemma(outer[0]) in _LINKING:  # whatever its tag: "the lake lay calm"
+        return True
     if leaf.label in ("VBN", "VBG", "VBD"):  # "was exhausted", but not "was opened"
         return look_up(word).share("adj") > 0.3 and bool(outer) and lemma(outer[0]) in _LINKING
     unlisted = leaf.label == "JJ" and word.isalpha() and word not in FILLERS
@@ -206,7 +209,7 @@ def _end_of_action(reading: Reading, verb: Tree) -> int | None:
 
 
 def _topic(sentence: str, reading: Reading, leaf: Tree, role: Role) -> tuple[str | None, bool]:
-    phrase = Comparison(reading, leaf, leaf, adjective=role == "predicate").topic(guess=False)
+    phrase = topic_of(Comparison(reading, leaf, leaf, adjective=role == "predicate"), guess=False)
     if not phrase:
         return None, False
     several = any(word.label == "CC" for word in phrase.words) or lower(phrase.head) in (

@@ -23,6 +23,7 @@ from gumption.text.lexicon import look_up
 
 _ROWS, _RELATED, _RELATED_ROWS = 1000, 4, 200
 _MOST_WORDS = 4
+_NEUTRAL = ("It is just like a", ".")
 _TOPICAL = 3  # statements that one simile of the same topic is worth
 _CLICHE_STATEMENTS, _CLICHE_PROBABILITY = 3, 0.15  # in the base, or as the mask's guess
 _NO_IMAGE = word_list("no_image")
@@ -96,7 +97,7 @@ class Suggester:
         avoided = {node_key(word) for word in re.findall(r"\w+", f"{request.avoid} {request.topic or ''}")}
         sources = [(own.best(_ROWS), 12), (sorted(borrowed, key=lambda key: (-borrowed[key], key)), 4)]
         sources += [
-            (spread.best(20 + 2 * count), 2 if name == "vowel" else 5) for name, spread in guesses.items()
+            (spread.best(20 + 2 * count), 2 if name == "vowel" else 4) for name, spread in guesses.items()
         ]
         for keys, share in sources:
             found = (
@@ -106,6 +107,7 @@ class Suggester:
             chosen |= {each.key: each for each in islice(fit, share * max(count, 10) // 10)}
         keys = sorted(chosen)
         heads = [chosen[key].head for key in keys]
+        (anything,) = self._live.nouns([_NEUTRAL])
         features = {
             "stated": [math.log1p(own.stated[key] + _TOPICAL * own.topical[key]) for key in keys],
             "implied": [math.log1p(own.implied[key]) for key in keys],
@@ -115,6 +117,8 @@ class Suggester:
             "mask": [
                 logarithm(guesses["counted"][h] + guesses["bare"][h] + guesses["vowel"][h] / 6) for h in heads
             ],
+            "mask_more": [logarithm(guesses["exceeded"][head]) for head in heads],
+            "mask_anything": [logarithm(anything[head]) for head in heads],
             "mask_topic": [logarithm(guesses["placed"][head] + guesses["likened"][head]) for head in heads],
             **self._conveyed([chosen[key].phrase for key in keys], adjective, related),
         }
@@ -153,6 +157,7 @@ class Suggester:
             "counted": (f"It is as {adjective} as a", "."),
             "vowel": (f"It is as {adjective} as an", "."),
             "bare": (f"It is as {adjective} as", "."),
+            "exceeded": (f"Nothing is more {adjective} than a", "."),
             "placed": (f"{request.lead} as {request.word} as a", "."),
             "likened": (f"{request.lead} {request.word}, like a", "."),
         }
@@ -196,7 +201,7 @@ def _is_image(vehicle: Vehicle, statements: float, adjective: str, avoided: set[
         for word in words
     ):
         return False
-    if look_up(words[0]).tag in ("det", "num", "prep") or any(word[:5] == adjective[:5] for word in words):
+    if look_up(words[0]).tag in ("det", "num", "prep") or any(word[:4] == adjective[:4] for word in words):
         return False
     named = not vehicle.phrase.islower()  # mostly a book's own characters
     vague = vehicle.key in _NO_IMAGE and not (
