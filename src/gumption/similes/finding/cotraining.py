@@ -39,7 +39,7 @@ _SMOOTHING = 0.02  # the share of labels taken to be wrong, so that probabilitie
 class Recipe:
     """Each round labels `sample` candidates of each view, and trusts a simile above `confidence`.
 
-    A `rank` of 0 trains the whole encoder. `width` is the words read round an anchor.
+    A `rank` of 0 trains every layer; adapters spare the `frozen` lowest. `width` is the words read.
     """
 
     method: Method = "co-training"
@@ -105,7 +105,7 @@ class Course:
         encoder = Tunable(
             start or recipe.base,
             rank=recipe.rank,
-            frozen=recipe.frozen,
+            frozen=recipe.frozen if recipe.rank else 0,
             dropout=_DROPOUT,
             device=self.device,
             seed=recipe.seed,
