@@ -56,6 +56,9 @@ def events(text, parser):
         ("Tom bought some apples. They were sour.", "Tom bought some apples"),
         ("Note: Tom sold the boat.", "Tom sold the boat"),
         ("Ann: I owe you a coffee.\nTom: You are late.", "Ann owes Tom a coffee|Ann is late"),
+        ("Nurse: You look pale.\nPatient: I hate you.", "Patient looks pale|Patient hates Nurse"),
+        ("Helena opened the shop. She lit the oven.", "Helena opened the shop|Helena lit the oven"),
+        ("Tom apologised and put on an apron.", "Tom apologised|Tom put on an apron"),
         ("A: I'm tired. B: I like your hat.", "A is tired|B likes A's hat"),
         ("Ann: I like you.\nTom: Hi.\nJo: Hi.", "Ann likes you"),
         (

@@ -50,7 +50,7 @@ class Mention:
 def named(text: str, words: list[Word], people: Iterable[Referent]) -> Referent:
     """The first of `people` whom these words of `text` can name, or else a new person."""
     name = [word for word in words if word.lower[0] not in "'."]
-    title = name[0].lower if is_title(name[0]) else ""
+    title = name[0].lower if len(name) > 1 and is_title(name[0]) else ""
     parts, gender = {word.lower for word in name[bool(title) :]}, gender_of(name)
     for known in people:
         overlaps = bool(known.parts) and (parts <= known.parts or known.parts <= parts)

@@ -52,7 +52,7 @@ def answering(model: Grower, similarity: Similarity, *, k: int, min_relevance: f
             if question.relations and _key(question) not in known:
                 alike[tuple(question.relations)][question.subject] = None
         for relations, subjects in alike.items():
-            results = proposing(model, relations, k + SPARE).compute(list(subjects))
+            results = proposing(model, relations, k + SPARE, MIN_PROBABILITY).compute(list(subjects))
             for subject, result in zip(subjects, results, strict=True):
                 known[subject, relations] = json.loads(result)["edges"]
         proposals = [
@@ -95,11 +95,10 @@ def _key(question: Question) -> tuple[str, tuple[str, ...]]:
 
 
 def _usable(question: Question, proposals: list[Proposal]) -> Iterator[Proposal]:
-    """Without wild guesses, fragments such as "often", and people who are not in the event."""
+    """Without fragments such as "often", and people who are not in the event."""
     absent = re.compile("|".join((*PLACEHOLDERS[len(question.people) :], "somebody")))
     for proposal in proposals:
-        _, text, probability, _ = proposal
-        if probability >= MIN_PROBABILITY and not absent.search(text) and look_up(text).tag != "adv":
+        if not absent.search(proposal[1]) and look_up(proposal[1]).tag != "adv":
             yield proposal
 
 

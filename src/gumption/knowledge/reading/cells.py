@@ -9,10 +9,9 @@ from typing import Any
 from gumption.graph.writer import checked_threshold
 from gumption.jobs.journal import Stage
 from gumption.knowledge.growing.candidates import Grower
-from gumption.knowledge.growing.run import THRESHOLD
 from gumption.knowledge.reading.answers import Answer
 from gumption.knowledge.reading.events import Scene
-from gumption.knowledge.reading.reader import Reader
+from gumption.knowledge.reading.reader import THRESHOLD, Reader
 from gumption.knowledge.reading.story import scenes
 from gumption.text.documents import Document
 

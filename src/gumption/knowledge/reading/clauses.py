@@ -137,6 +137,8 @@ def _within(node: Tree, doer: Leaves, finite: Tree, *, aside: bool) -> Iterator[
             be = "am" if be == "is" and doer[-1].word == "I" else be
             auxiliary = Tree(finite.label, (), be, -1, -1)
             yield from (Clause(doer, words) for words in _predicates(node.children[0], (auxiliary,)))
+    elif aside and [part.label for part in node.children] == ["VP"] and node.leaves()[0].label in _FINITE:
+        yield from (Clause(doer, words) for words in _predicates(node.children[0], ()))
     elif node.label in ("S", "PRN"):
         if aside:
             yield from clauses(node)
@@ -186,9 +188,16 @@ def _predicates(phrase: Tree, before: Leaves) -> Iterator[Leaves]:
     either = any(lower(part) == "or" for part in parts) and _NEGATIONS.isdisjoint(map(lower, before))
     if inner and not either:
         lead = parts[: parts.index(inner[0])]
+        if len(lead) > 1 and lead[0].label[:2] == "VB" and lead[-1].label == "CC":  # "sighed and sat down"
+            yield from _predicates(
+                Tree.phrase("VP", [Tree.phrase("VP", lead[:-1]), *parts[len(lead) - 1 :]]), before
+            )
+            return
         shared = [part for part in lead if part.label[:2] in ("VB", "MD", "TO") or _qualifies(part)]
         before += tuple(leaf for part in shared for leaf in part.leaves())
         for index, part in enumerate(parts):
+            if part.label[:2] == "VB" and index > len(lead):  # "did not greet them or smile"
+                part = Tree.phrase("VP", [part])
             if part.label == "VP":
                 own = (
                     parts[index - 1].leaves() if part is not inner[0] and _qualifies(parts[index - 1]) else ()

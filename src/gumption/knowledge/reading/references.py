@@ -44,10 +44,14 @@ def references(text: str, tree: Tree, known: frozenset[str]) -> list[Reference]:
     """In order of their ends, an owner before what it owns. `known` has the words of earlier names."""
     words, leaves = Words(text), tree.leaves()
     names = {words[first].start: words[last - 1].end for first, last in find_names(words).items()}
+    subjects = {found.end for node in tree.walk() if (found := subject_and_verb(node)[0])}
     for leaf in leaves:
+        # Some given names are also places, which are seldom a subject: "Helena opened the shop".
+        acts = leaf.end in subjects and lower(leaf) not in listed("never_person")
+        acts = acts and any(lower(leaf) in listed(kind) for kind in ("given", "male", "female"))
         if (
             leaf.label == "NNP"
-            and lower(leaf) in known
+            and (acts or lower(leaf) in known)
             and not any(a <= leaf.start < b for a, b in names.items())
         ):
             names[leaf.start] = leaf.end

@@ -20,11 +20,11 @@ from gumption.graph.store import Graph
 from gumption.graph.writer import Writer, checked_threshold
 from gumption.jobs.journal import Progress
 from gumption.knowledge.growing.candidates import Grower
-from gumption.knowledge.growing.run import THRESHOLD, model_name
+from gumption.knowledge.growing.run import model_name
 from gumption.knowledge.model import load
 from gumption.knowledge.reading.answers import Answer
 from gumption.knowledge.reading.events import Scene
-from gumption.knowledge.reading.reader import Parses, Reader
+from gumption.knowledge.reading.reader import THRESHOLD, Parses, Reader
 from gumption.knowledge.reading.story import scenes
 from gumption.text.documents import Corpus, Sentence, read_documents
 
