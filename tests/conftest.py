@@ -1,9 +1,14 @@
 import functools
+import io
 import json
+import logging
 import os
 import string
+import sys
 
 import pytest
+
+from gumption.cli.app import main
 
 TEXT = """PersonX PersonY lends a bike to thank the dog cat is an animal none happy sad fruit mango
 bread butter pairs with wants feels X others used for eat go home : ; ."""
@@ -136,3 +141,19 @@ def tiny_encoder(tmp_path_factory):
         return folder
 
     return make
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Run the command line in this process, in an empty folder: (exit code, output, errors)."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("gumption"), "handlers", [])
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["gumption", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run

@@ -1,6 +1,4 @@
-import io
 import json
-import logging
 import math
 import subprocess
 import sys
@@ -9,22 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gumption.cli.app import app, main
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("gumption"), "handlers", [])
-
-    def run(*arguments, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["gumption", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
+from gumption.cli.app import app
 
 
 def lines(text):

@@ -1,6 +1,4 @@
-import io
 import json
-import logging
 import re
 import subprocess
 import sys
@@ -8,25 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from gumption.cli.app import main
 from gumption.graph.store import Graph
 
 DOCS = Path(__file__).parents[2] / "docs"
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("gumption"), "handlers", [])
-
-    def run(*arguments, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["gumption", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def lines(text):

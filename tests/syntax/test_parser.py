@@ -1,12 +1,8 @@
-import io
 import json
-import logging
 import random
-import sys
 
 import pytest
 
-from gumption.cli.app import main
 from gumption.errors import GumptionError
 from gumption.syntax.evaluating import evaluate_parser
 from gumption.syntax.examples import Example, batches_of
@@ -37,20 +33,6 @@ def treebank(tmp_path_factory):
     path = tmp_path_factory.mktemp("treebank") / "toy.mrg"
     path.write_text("\n".join(TREES * 5))
     return path
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("gumption"), "handlers", [])
-
-    def run(*arguments, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["gumption", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def phrases(sentence, tree, label):

@@ -1,11 +1,7 @@
-import io
 import json
-import logging
-import sys
 
 import pytest
 
-from gumption.cli.app import main
 from gumption.errors import GumptionError
 from gumption.similes.finding.finder import Finder
 from gumption.similes.finding.patterns import PATTERNS, candidates
@@ -40,21 +36,6 @@ def opened(finder, monkeypatch):
     monkeypatch.setattr("gumption.similes.finding.finder.Detectors", lambda *_, **__: finder.detectors)
     monkeypatch.setattr("gumption.similes.finding.detector.Detectors", lambda *_, **__: finder.detectors)
     monkeypatch.setattr("gumption.similes.finding.finder.Parser.open", lambda *_, **__: finder.parser)
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("gumption"), "handlers", [])
-
-    def run(*arguments, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["gumption", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def records(text):
