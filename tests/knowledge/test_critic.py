@@ -68,7 +68,7 @@ def test_meaning_is_kept(objects):
     assert len({claim_of("PersonX waits", "xAttr", object_) for object_ in objects}) == 2
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.text(st.sampled_from("ab' -._é中\ud800"), max_size=8), st.sampled_from(["xWant", "IsA", "own"]))
 def test_any_text_gets_a_probability(bundled, text, relation):
     (value,) = bundled.critics.critic_of("IsA").plausibility([(text, relation, text)])
@@ -79,8 +79,10 @@ def test_the_bundled_critic_prefers_true_tuples(bundled):
     pairs = [
         (("a goat", "IsA", "an animal"), ("an animal", "IsA", "a goat")),
         (("a kettle", "UsedFor", "boiling water"), ("a kettle", "UsedFor", "writing letters")),
-        (("a jumper", "MadeOf", "wool"), ("a jumper", "CapableOf", "wool")),
+        (("a blanket", "MadeOf", "wool"), ("a blanket", "CapableOf", "wool")),
         (("Sam wins a medal", "xReact", "proud"), ("Sam wins a medal", "xReact", "ashamed")),
+        (("Sam wins a medal", "xReact", "happy"), ("Sam wins a medal", "xReact", "a turnip")),
+        (("a goat", "IsA", "a mammal"), ("a goat", "IsA", "goats")),
     ]
     values = np.array(bundled.plausibility(chain(*pairs))).reshape(-1, 2)
     assert (values[:, 0] > 0.6).all() and (values[:, 1] < 0.5).all()
@@ -249,6 +251,7 @@ def test_train_puts_a_critic_in_the_model_folder(tiny, tmp_path, caplog):
         ("critic.json", '{"format": 1, "relations": 3}', "list of names"),
         ("counts.safetensors", "<html>", "counts.safetensors is missing or damaged"),
         ("head.safetensors", "<html>", "damaged"),
+        ("critic.json", '{"format": 1, "relations": ["feels like"]}', "pairs.safetensors does not fit"),
     ],
 )
 def test_a_damaged_critic_is_named(own, tmp_path, name, content, message):

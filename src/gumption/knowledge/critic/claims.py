@@ -17,7 +17,7 @@ from gumption.text.subjects import ARTICLES
 from gumption.text.verbs import spelled_out, stands_for_verb
 from gumption.text.words import Words, spell_placeholders
 
-LONGEST = 400  # characters of a subject or object that are read
+LONGEST, PHRASE_TOKENS = 400, 48  # characters, and then tokens, of a subject or object that are read
 # To the encoder each placeholder would be two rare tokens. These are one, and it knows how they relate.
 _PEOPLE = {"personx": "i", "persony": "you", "personz": "someone", "peoplex": "they"}
 _PRONOUNS = {

@@ -23,6 +23,7 @@ from gumption.text.lexicon import look_up
 
 FILE = "counts.safetensors"
 _GROUPS = 10
+_OF_PHRASES = slice(6, 9)  # the groups whose keys hold whole phrases
 FEATURES = _GROUPS + 4
 _MULTIPLIERS = np.array([[0x9E3779B97F4A7C15], [0xC2B2AE3D27D4EB4F], [0xD6E8FEB86659FD93]], np.uint64)
 _CELLS_PER_KEY = 6  # about 6% of unseen keys then seem to have been seen
@@ -38,6 +39,13 @@ class Counts:
     """One table for each graph that has been counted."""
 
     tables: tuple[Table, ...] = ()
+
+    def lacks(self, claims: Sequence[Claim]) -> list[Claim]:
+        """The claims that certainly have not been counted."""
+        if not (self.tables and claims):
+            return list(claims)
+        seen = self.features(claims)[:, _OF_PHRASES].all(1)
+        return [claim for claim, counted in zip(claims, seen, strict=True) if not counted]
 
     def including(self, claims: Iterable[Claim]) -> "Counts":
         """These counts, and those of `claims` where they are higher."""

@@ -14,8 +14,9 @@ from gumption.errors import GumptionError
 from gumption.knowledge.critic.claims import Claim, claim_of
 from gumption.knowledge.critic.counts import Counts
 from gumption.knowledge.critic.network import Head, pool, read
-from gumption.knowledge.relations import Relations
-from gumption.lm.checkpoint import read_json
+from gumption.knowledge.critic.pairs import PAIRS_FILE, Pairs, Vectors, clues
+from gumption.knowledge.relations import CONCEPTUAL, Relations
+from gumption.lm.checkpoint import Tensors, read_json
 from gumption.lm.loading import Precision
 
 BUNDLED = Path(__file__).parents[2] / "bundled" / "critic"
@@ -32,7 +33,7 @@ def find_critic(name: str | Path | None) -> Path | None:
 
 
 def write_settings(folder: Path, relations: Iterable[str]) -> None:
-    content = {"format": FORMAT, "relations": sorted(relations)}
+    content = {"format": FORMAT, "relations": list(relations)}
     (folder / FILE).write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
 
 
@@ -59,6 +60,21 @@ class Critic:
     @cached_property
     def encoder(self) -> Encoder:
         return Encoder(self.folder, precision=self._precision, device=self._device)
+
+    @cached_property
+    def plain(self) -> Encoder:
+        """The encoder without its adapter."""
+        return Encoder(self.encoder.checkpoint.base, precision=self._precision, device=self._device)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        with torch.random.fork_rng([]):
+            network = Pairs(self.encoder.width, len(self.relations.names)).double()
+        try:
+            network.load_state_dict(dict(Tensors(self.folder, PAIRS_FILE, ())))
+        except RuntimeError as error:
+            raise GumptionError(f"{self.folder / PAIRS_FILE} does not fit {FILE}: {error}") from None
+        return network.requires_grad_(False)
 
     @cached_property
     def counts(self) -> Counts:
@@ -88,13 +104,16 @@ class Critic:
             values += (
                 self.head.calibration(self.evidence(distinct[start : start + _BATCH])).sigmoid().tolist()
             )
-        found = dict(zip(distinct, values, strict=True))
+        # A phrase is more related to itself than to any other, which fools every part, and it says nothing.
+        found = {c: value * (c.subject != c.object) for c, value in zip(distinct, values, strict=True)}
         return [None if claim is None else round(found[claim], 4) for claim in claims]
 
     def evidence(self, claims: Sequence[Claim]) -> Tensor:
-        """What the calibration reads: each claim's two logits and its counts."""
+        """What the calibration reads: all that each part says of each claim."""
         readings, head = read(claims, self.encoder.tokenizer), self.head
         logits = self.encoder.map(
             [reading.ids for reading in readings], lambda n, states: head(pool(readings[n], states)[None])
         )
-        return torch.cat([torch.cat(logits).cpu(), torch.from_numpy(self.counts.features(claims))], 1)
+        vectors, found = Vectors.of(claims, self.relations.names, self.plain), clues(claims, self.counts)
+        flags = torch.tensor([[claim.relation in CONCEPTUAL] for claim in claims])
+        return torch.cat([torch.cat(logits).cpu(), self.pairs(vectors, found), found, flags], 1)

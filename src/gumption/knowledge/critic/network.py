@@ -8,10 +8,9 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from gumption.knowledge.critic.calibration import Calibration
-from gumption.knowledge.critic.claims import Claim
+from gumption.knowledge.critic.claims import PHRASE_TOKENS, Claim
 from gumption.knowledge.relations import spaced
 
-PHRASE_TOKENS = 48
 _HIDDEN = 96
 # Short, since a critic's time goes by the token. Other relations are read by their names.
 _LINKS = {

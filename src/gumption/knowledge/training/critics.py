@@ -21,7 +21,7 @@ from gumption.knowledge.training.seeds import Seed, Spellings, files_of, listed,
 log = logging.getLogger(__name__)
 
 Sources = Seed | Sequence[str | Path] | None
-_FACTS_A_MINUTE = 20_000  # reading this many takes a few seconds
+_FACTS_A_MINUTE = 4000  # reading and encoding this many takes a few seconds
 
 
 def train_critic(
