@@ -13,7 +13,7 @@ class Fake:
         self.answers, self.relations, self.default = dict(answers), Relations(relations), default
         self.scored, self.asked, self.calls = [], [], []
 
-    def score(self, tuples, *, raw):
+    def score(self, tuples, *, raw, plausibility):
         assert raw
         self.scored += tuples
         return [Score(*row, math.log(1 / 8), tokens=99) for row in tuples]

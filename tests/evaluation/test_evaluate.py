@@ -94,7 +94,7 @@ def test_clean_rewrites_objects_and_says_so(fake):
 
 def test_a_model_with_no_likelihood_has_no_perplexity(fake):
     class Retriever(fake):
-        def score(self, tuples, *, raw):
+        def score(self, tuples, *, raw, plausibility):
             raise NotImplementedError
 
     assert evaluate(CAT, protocol="comet-atomic", model=Retriever()).figures == {"bleu2": 0}

@@ -71,7 +71,7 @@ def show_summary(summary: "Summary", path: Path, *, json: bool) -> None:
 
 
 def _line(edge: "Edge") -> str:
-    score = edge.origin if edge.origin == "seed" or edge.status == "kept" else "unjudged"
+    score: str = edge.origin if edge.origin == "seed" or edge.status == "kept" else "unjudged"
     score = score if edge.plausibility is None else f"{edge.plausibility:.2f}"
     notes = [edge.origin.replace("_", " ")] if edge.origin.startswith("new") else []
     notes += [f"hop {edge.hop}"] * ((edge.hop or 0) > 1)

@@ -30,7 +30,9 @@ class Model(Protocol):
     @property
     def relations(self) -> KnownRelations: ...
 
-    def score(self, tuples: list[tuple[str, str, str]], /, *, raw: bool) -> Sequence[Score]: ...
+    def score(
+        self, tuples: list[tuple[str, str, str]], /, *, raw: bool, plausibility: bool
+    ) -> Sequence[Score]: ...
 
     def infer(
         self,

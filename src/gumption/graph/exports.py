@@ -109,7 +109,7 @@ def _write_neo4j(edges: Iterable[Edge], folder: Path, kind: Kind, overwrite: boo
         raise GumptionError(f"cannot make the folder {folder}: {error.strerror}") from error
     with ExitStack() as claims:
         if made:
-            claims.callback(lambda: any(folder.iterdir()) or folder.rmdir())
+            claims.callback(lambda: None if any(folder.iterdir()) else folder.rmdir())
         names = ("nodes.csv", "relationships.csv")
         outputs = [claims.enter_context(claim_output(folder / name, overwrite=overwrite)) for name in names]
         with outputs[0].draft() as first, outputs[1].draft() as second:

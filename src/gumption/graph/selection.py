@@ -38,7 +38,9 @@ class Selection:
     ) -> None:
         self.database, self.kind = database, read_kind(database)
         given = min_plausibility is not None
-        self.threshold = checked_threshold(min_plausibility if given else read_meta(database, "threshold"))
+        self.threshold = checked_threshold(
+            read_meta(database, "threshold") if min_plausibility is None else min_plausibility
+        )
         self.ranges = [f"strength >= {self.threshold!r}"]
         if rejected:
             self.ranges = ["strength >= -3"]

@@ -55,7 +55,7 @@ class Course(ABC):
         self.spellings = Spellings(known)
         self.rows = read_rows(seeds, self.spellings)
         train = true_rows(self.rows, seeds)
-        given = None if dev_seeds is None else []
+        given: list[Triple] | None = None if dev_seeds is None else []
         if dev_seeds:
             given = true_rows(read_rows(dev_seeds, self.spellings), dev_seeds)
         self.train, dev = split(train, given, recipe)
