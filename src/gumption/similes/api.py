@@ -90,7 +90,9 @@ class Similes:
                     self.explainer.findings([each for each in asked if each and scoring == "fitted"])
                 )
                 for text, each in zip(batch, asked, strict=True):
-                    explanations.append(self._explanation(text, each, each and next(findings, None), k))
+                    explanations.append(
+                        self._explanation(text, each, next(findings, None) if each else None, k)
+                    )
         return Results(explanations)
 
     def suggest(

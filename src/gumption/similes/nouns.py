@@ -54,5 +54,17 @@ def agreeing(phrase: str, *, plural: bool) -> str:
     return indefinite(" ".join(words))
 
 
+def singular(phrase: str) -> str:
+    """A bare plural of one or two words as one thing, "a comet". Any other phrase stays."""
+    *before, head = phrase.split()
+    entry = look_up(head)
+    counted = (
+        is_plural(head)
+        and not entry.share("noun")
+        and [look_up(word).tag for word in before] in ([], ["adj"])
+    )
+    return phrase_for(" ".join([*before, entry.singular])) if counted and entry.singular else phrase
+
+
 def _is_stuff(noun: str) -> bool:
     return is_mass(noun) or noun in _MASS

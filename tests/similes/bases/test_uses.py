@@ -5,7 +5,7 @@ import pytest
 
 from gumption.errors import GumptionError
 from gumption.similes.api import Similes
-from gumption.similes.nouns import agreeing, phrase_for
+from gumption.similes.nouns import agreeing, phrase_for, singular
 from gumption.similes.uses.slots import slots
 from gumption.similes.uses.wording import written
 
@@ -114,6 +114,12 @@ def test_articles_and_number():
     expected = ["mice", "sheep", "old foxes", "sheets of ice", "daisies", "the sun", "a cat in a sack"]
     assert [agreeing(phrase, plural=True) for phrase in phrases] == expected
     assert agreeing("an hero", plural=False) == "a hero"
+    assert list(map(singular, ["owls", "wild geese", "scissors", "two peas"])) == [
+        "an owl",
+        "a wild goose",
+        "scissors",
+        "two peas",
+    ]
 
 
 def test_threads_get_the_same_answers(similes):

@@ -3,7 +3,7 @@
 import logging
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +45,7 @@ def read_similes(path: str | Path, part: Part) -> list[Labelled]:
 
 def read_vehicles(path: str | Path, part: Part) -> dict[str, dict[str, float]]:
     """A table with `property` and `vehicle`, and perhaps `count`: each property's vehicles, by key."""
-    vehicles: dict[str, dict[str, float]] = defaultdict(Counter)
+    vehicles: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     with open_table(path) as table:
         columns = table.find("property", "ground"), table.find("vehicle"), table.find("count")
         if None in columns[:2]:

@@ -12,6 +12,7 @@ from gumption.similes.properties.words import adjective_of
 from gumption.similes.uses.ranking import Ranking, fit_weights
 from gumption.similes.uses.reading import read_simile
 from gumption.similes.uses.suggest import request_for
+from gumption.similes.uses.tally import Sums
 
 
 def fit_ranking(
@@ -40,7 +41,7 @@ def fit_ranking(
             # Each property is also shown as one that the base lacks, as most of those that writers bring are.
             examples = [
                 (similes.suggester.options(request_for(word, None), 10, unseen=unseen).candidates, right)
-                for word, right in vehicles
+                for word, right in _telling(vehicles)
                 for unseen in (False, True)
             ]
             ranking = replace(ranking, suggest=fit_weights(examples))
@@ -48,3 +49,12 @@ def fit_ranking(
             stream.write(ranking.to_bytes())
         claimed.publish()
     return ranking
+
+
+def _telling(vehicles: Sequence[tuple[str, dict[str, float]]]) -> list[tuple[str, dict[str, float]]]:
+    """Each count times the property's share of the vehicle, or "death" and "a dog" would suit everything."""
+    totals = Sums()
+    for _, counts in vehicles:
+        for key, count in counts.items():
+            totals[key] += count
+    return [(word, {key: n * n / totals[key] for key, n in counts.items()}) for word, counts in vehicles]

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Integers, Reals = NDArray[np.integer[Any]], NDArray[np.float64]
+Integers = NDArray[np.signedinteger[Any]]
+Reals = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

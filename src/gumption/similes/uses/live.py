@@ -115,7 +115,8 @@ class Live:
         table, centre = self._table
         vectors = np.array([table[each.ids or [0]].mean(0) - centre for each in encodings], np.float32)
         vectors = vectors.reshape(len(words), len(centre))
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+        return vectors
 
     @cached_property
     def _table(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

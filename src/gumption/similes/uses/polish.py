@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from gumption.similes.nouns import agreeing
+from gumption.similes.nouns import agreeing, singular
 from gumption.similes.properties.words import adjective_of
 from gumption.similes.uses.records import Form, Polished, Rewrite, Suggested
 from gumption.similes.uses.slots import Slot, slots
@@ -34,9 +34,10 @@ def polish(
         vehicles = suggest(Request(slot.word, slot.topic, slot.lead, avoid=slot.sentence, fresh=fresh))
         usual = stated.get(adjective_of(slot.word), 0) >= _OFTEN_COMPARED
         shape: Shape = form if form != "auto" else "as" if usual else "added"
-        rewrites = {}
+        rewrites: dict[str, Rewrite] = {}
         for each in vehicles:
-            phrase = agreeing(each.phrase, plural=slot.plural)
+            keep = slot.plural or each.cliche  # "as hard as nails"
+            phrase = agreeing(each.phrase if keep else singular(each.phrase), plural=slot.plural)
             new = plain[:start] + written(slot, phrase, shape) + plain[start + len(slot.sentence) :]
             rewrites.setdefault(new, Rewrite(new, each.score, phrase, each.source))
         if rewrites:

@@ -49,7 +49,7 @@ def read_simile(text: str, live: Live) -> Asked | None:
     sentence, simile, vehicle = chosen
     context = Context.around(sentence, simile, vehicle)
     stated = tuple(stated_words(simile.property or ""))
-    topic = simile.topic and simile.topic.text
+    topic = simile.topic.text if simile.topic else None
     return Asked(topic, vehicle.text, vehicle.term, node_key(vehicle.head), context, stated)
 
 

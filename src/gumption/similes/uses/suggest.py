@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import dropwhile, islice
 
@@ -16,7 +15,7 @@ from gumption.similes.properties.words import FILLERS, adjective_of, spellings
 from gumption.similes.uses.live import Live, Spread
 from gumption.similes.uses.ranking import Candidates, Weights, logarithm
 from gumption.similes.uses.records import Source, Suggested
-from gumption.similes.uses.tally import Tally
+from gumption.similes.uses.tally import Sums, Tally
 from gumption.similes.vocabulary import word_list
 from gumption.text.grammar import is_plural
 from gumption.text.lexicon import look_up
@@ -97,7 +96,7 @@ class Suggester:
         avoided = {node_key(word) for word in re.findall(r"\w+", f"{request.avoid} {request.topic or ''}")}
         sources = [(own.best(_ROWS), 12), (sorted(borrowed, key=lambda key: (-borrowed[key], key)), 4)]
         sources += [
-            (spread.best(20 + 2 * count), 2 if name == "vowel" else 4) for name, spread in guesses.items()
+            (spread.best(20 + 2 * count), 2 if name == "vowel" else 5) for name, spread in guesses.items()
         ]
         for keys, share in sources:
             found = (
@@ -108,6 +107,9 @@ class Suggester:
         keys = sorted(chosen)
         heads = [chosen[key].head for key in keys]
         (anything,) = self._live.nouns([_NEUTRAL])
+        conveyed = self._live.adjectives([("It is as", f" as {chosen[key].phrase}.") for key in keys])
+        # The mask knows only adjectives of one token, so related ones stand in for a rarer one.
+        meant = {word: weight / 4 for word, weight in related.items()} | {adjective: 1.0}
         features = {
             "stated": [math.log1p(own.stated[key] + _TOPICAL * own.topical[key]) for key in keys],
             "implied": [math.log1p(own.implied[key]) for key in keys],
@@ -117,10 +119,9 @@ class Suggester:
             "mask": [
                 logarithm(guesses["counted"][h] + guesses["bare"][h] + guesses["vowel"][h] / 6) for h in heads
             ],
-            "mask_more": [logarithm(guesses["exceeded"][head]) for head in heads],
             "mask_anything": [logarithm(anything[head]) for head in heads],
             "mask_topic": [logarithm(guesses["placed"][head] + guesses["likened"][head]) for head in heads],
-            **self._conveyed([chosen[key].phrase for key in keys], adjective, related),
+            "conveys": [logarithm(sum(w * each[word] for word, w in meant.items())) for each in conveyed],
         }
 
         def source(key: str) -> Source:
@@ -134,18 +135,20 @@ class Suggester:
 
     def _related(self, adjective: str) -> dict[str, float]:
         """Adjectives that go with this one and resemble it. Resemblance alone would give its opposite too."""
-        paired = self._live.adjectives([(f"He was so {adjective} and", "."), (f"It is {adjective} and", ".")])
-        words = sorted({word for spread in paired for word in spread.best(25)} - {adjective})
+        person, thing = self._live.adjectives(
+            [(f"{lead} {adjective} and", ".") for lead in ("He was so", "It is")]
+        )
+        words = sorted({*person.best(25), *thing.best(25)} - {adjective})
         vectors = self._live.vectors([adjective, *words])
         scores = {
-            word: math.sqrt(paired[0][word] + paired[1][word]) * max(float(cosine), 0.02) ** 2
+            word: math.sqrt(person[word] + thing[word]) * max(float(cosine), 0.02) ** 2
             for word, cosine in zip(words, vectors[1:] @ vectors[0], strict=True)
         }
         best = sorted(scores, key=lambda word: -scores[word])[:_RELATED]
         return {word: scores[word] / sum(map(scores.__getitem__, best)) for word in best}
 
     def _borrowed(self, related: dict[str, float]) -> dict[str, float]:
-        borrowed: dict[str, float] = Counter()
+        borrowed = Sums()
         for word, weight in related.items():
             tally = Tally(self._base.of_properties([word], _RELATED_ROWS), lambda row: row.vehicle.key)
             for key in tally.stated:
@@ -157,23 +160,10 @@ class Suggester:
             "counted": (f"It is as {adjective} as a", "."),
             "vowel": (f"It is as {adjective} as an", "."),
             "bare": (f"It is as {adjective} as", "."),
-            "exceeded": (f"Nothing is more {adjective} than a", "."),
             "placed": (f"{request.lead} as {request.word} as a", "."),
             "likened": (f"{request.lead} {request.word}, like a", "."),
         }
         return dict(zip(prompts, self._live.nouns(list(prompts.values())), strict=True))
-
-    def _conveyed(
-        self, phrases: Iterable[str], adjective: str, related: dict[str, float]
-    ) -> dict[str, list[float]]:
-        """Whether a reader would take the property from the vehicle. A rare adjective is not one token."""
-        spreads = self._live.adjectives([("It is as", f" as {phrase}.") for phrase in phrases])
-        return {
-            "conveys": [logarithm(spread[adjective]) for spread in spreads],
-            "conveys_related": [
-                sum(w * logarithm(spread[word]) for word, w in related.items()) for spread in spreads
-            ],
-        }
 
     def _vehicle(self, key: str, heard: Counter[Vehicle] | None) -> Vehicle:
         """The usual spelling with this property, or else in the base. `similes` counts all spellings."""
@@ -201,7 +191,9 @@ def _is_image(vehicle: Vehicle, statements: float, adjective: str, avoided: set[
         for word in words
     ):
         return False
-    if look_up(words[0]).tag in ("det", "num", "prep") or any(word[:4] == adjective[:4] for word in words):
+    if look_up(words[0]).tag in ("det", "num", "prep") or any(
+        word.startswith(adjective[:4].removesuffix("e")) for word in words
+    ):
         return False
     named = not vehicle.phrase.islower()  # mostly a book's own characters
     vague = vehicle.key in _NO_IMAGE and not (

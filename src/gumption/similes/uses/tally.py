@@ -1,11 +1,15 @@
 """Triplets summed by property or by vehicle."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from gumption.graph.spelling import node_key
 from gumption.similes.base.records import Triplet
+
+
+class Sums(dict[str, float]):
+    def __missing__(self, word: str) -> float:
+        return 0.0
 
 
 class Tally:
@@ -16,9 +20,9 @@ class Tally:
     def __init__(
         self, rows: Iterable[Triplet], key: Callable[[Triplet], str], topic: str | None = None
     ) -> None:
-        self.stated: dict[str, float] = Counter()
-        self.implied: dict[str, float] = Counter()
-        self.topical: dict[str, float] = Counter()
+        self.stated = Sums()
+        self.implied = Sums()
+        self.topical = Sums()
         wanted = topic and _topic_key(topic)
         for row in rows:
             word = key(row)
@@ -40,7 +44,7 @@ class Tally:
 def shares(counts: dict[str, float]) -> dict[str, float]:
     """Each word's part of the whole, and of two more that stand for what was never seen."""
     total = math.fsum(counts.values()) + 2
-    return Counter({word: count / total for word, count in counts.items()})
+    return Sums({word: count / total for word, count in counts.items()})
 
 
 def _topic_key(topic: str) -> str:
