@@ -44,7 +44,7 @@ class Counts:
         """The claims that certainly have not been counted."""
         if not (self.tables and claims):
             return list(claims)
-        seen = self.features(claims)[:, _OF_PHRASES].all(1)
+        seen = self.features(claims)[:, _OF_PHRASES].min(1)
         return [claim for claim, counted in zip(claims, seen, strict=True) if not counted]
 
     def including(self, claims: Iterable[Claim]) -> "Counts":

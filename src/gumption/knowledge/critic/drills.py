@@ -41,7 +41,7 @@ def drill_graph(pairs: Pairs, vectors: Vectors, weights: Tensor, *, deadline: fl
         losses = F.binary_cross_entropy_with_logits(logits, true.float(), counted.float(), reduction="none")
         return (losses.view(len(_WEIGHTS), -1) * _WEIGHTS).mean()
 
-    _fit(scorer.parameters(), draws.split(_size(len(draws), 256)), loss, rate=4e-3, deadline=deadline)
+    _fit(scorer.parameters(), _batches(draws, 256), loss, rate=4e-3, deadline=deadline)
 
 
 def drill_labels(pairs: Pairs, vectors: Vectors, clues: Tensor, true: Tensor) -> None:
@@ -55,12 +55,13 @@ def drill_labels(pairs: Pairs, vectors: Vectors, clues: Tensor, true: Tensor) ->
         return F.binary_cross_entropy_with_logits(logits, true[batch].float())
 
     draws = torch.cat([torch.randperm(len(true)) for _ in range(_PASSES)])
-    _fit(pairs.judge.parameters(), draws.split(_size(len(draws), 128)), loss, rate=3e-3, deadline=None)
+    _fit(pairs.judge.parameters(), _batches(draws, 128), loss, rate=3e-3, deadline=None)
     pairs.labelled[relations] = 1
 
 
-def _size(draws: int, most: int) -> int:
-    return min(most, max(most // 4, draws // 500))
+def _batches(draws: Tensor, most: int) -> tuple[Tensor, ...]:
+    """Smaller where the draws are few, so that there are enough steps."""
+    return torch.split(draws, min(most, max(most // 4, len(draws) // 500)))
 
 
 def _fit(
