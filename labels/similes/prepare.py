@@ -47,15 +47,28 @@ def sentences_of(data: Path, source: str) -> Iterable[str]:
     return (sentence.plain for document in documents for sentence in document.sentences())
 
 
-def judged(data: Path) -> Iterator[Row]:
-    labels: dict[str, dict[str, int]] = defaultdict(dict)
-    for row in table(HERE / "judged.tsv"):
-        labels[row["source"]][row["key"]] = int(row["label"])
+def joined(data: Path, name: str) -> Iterator[tuple[Candidate, dict[str, str]]]:
+    """Each row of a label file, with the candidate that its key stands for."""
+    labels: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
+    for row in table(HERE / name):
+        labels[row["source"]][row["key"]] = row
     for source, wanted in labels.items():
+        patterns = sorted({row["pattern"] for row in wanted.values()})
         for sentence in sentences_of(data, source):
-            for candidate in candidates(sentence):
-                if (label := wanted.pop(key(candidate), None)) is not None:
-                    yield candidate, label
+            for candidate in candidates(sentence, patterns):
+                if row := wanted.pop(key(candidate), None):
+                    yield candidate, row
+
+
+def topics(data: Path) -> Iterator[dict]:
+    """`heads` count words from the anchor. Any of them is right."""
+    for each, row in joined(data, "topics.tsv"):
+        words = list(re.finditer(r"[^\W_]+", each.sentence))
+        anchor = sum(word.end() <= each.start for word in words)
+        places = [anchor + int(n) for n in row["heads"].split() if n != "none"]
+        if all(0 <= place < len(words) for place in places):
+            topic = " ".join(words[place][0] for place in places)
+            yield {"sentence": each.sentence, "anchor": each.start, "topic": topic, "source": row["source"]}
 
 
 def public(similes: Path) -> Iterator[Row]:
@@ -92,9 +105,10 @@ def measured_on(similes: Path) -> dict[str, list[dict]]:
 
 def main(data: Path, folder: Path) -> None:
     (folder / "books").mkdir(parents=True, exist_ok=True)
-    examples = (*judged(data), *public(data / "similes"))
+    judged = ((each, int(row["label"])) for each, row in joined(data, "judged.tsv"))
+    examples = (*judged, *public(data / "similes"))
     seed = [{"sentence": each.sentence, "anchor": each.start, "label": label} for each, label in examples]
-    for name, rows in {"seed": seed, **measured_on(data / "similes")}.items():
+    for name, rows in {"seed": seed, "topics": topics(data), **measured_on(data / "similes")}.items():
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
     books = [path for path in sorted(data.glob("books/*.gz")) if not path.name.startswith(HELD_OUT)]
     for book in books[::10]:

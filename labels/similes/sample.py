@@ -1,4 +1,6 @@
-"""Draw the similes that `checked.tsv` judges, from authors left out of training, and count its verdicts.
+"""Draw similes from authors left out of training, and count the verdicts of `checked.tsv` on such a draw.
+
+Any change to the patterns or the detectors changes the draw.
 
 python labels/similes/sample.py DATA > sample.jsonl
 """
@@ -11,6 +13,7 @@ from pathlib import Path
 
 from prepare import HELD_OUT, HERE, key, table
 
+from gumption.similes.finding.components import extract
 from gumption.similes.finding.finder import Finder
 from gumption.similes.finding.patterns import PATTERNS, candidates
 from gumption.text.documents import read_documents
@@ -21,8 +24,9 @@ SIZES = {"like": 200, "as": 200, "be": 50}
 def main(data: Path) -> None:
     chance, finder = random.Random(0), Finder.open(patterns=PATTERNS)
     shelves = [sorted(data.glob(f"books/{author}--*")) for author in HELD_OUT]
-    studied = [book for shelf in shelves for book in chance.sample(shelf, 2)]  # while writing the rules
-    books = [book for shelf in shelves for book in chance.sample(sorted(set(shelf) - set(studied)), 2)]
+    for count in (2, 2, 3):  # the first two draws were studied while writing the rules and the chooser
+        books = [book for shelf in shelves for book in chance.sample(shelf, min(count, len(shelf)))]
+        shelves = [sorted(set(shelf) - set(books)) for shelf in shelves]
     sentences = (sentence for document in read_documents(books) for sentence in document.sentences())
     pool = [(s.document, each) for s in sentences for each in candidates(s.plain) if each.plausible]
     chance.shuffle(pool)
@@ -35,6 +39,7 @@ def main(data: Path) -> None:
                 pair for pair, p in zip(batch, scores, strict=True) if p >= finder.thresholds[pattern]
             ]
         parts = finder.components([each for _, each in accepted[:size]])
+        by_rules = extract(list(parts), finder.parser.parse)
         for book, each in accepted[:size]:
             found, source = parts[each], Path(book).name.removesuffix(".txt.gz")
             record = {"source": source, "key": key(each), "pattern": pattern}
@@ -42,6 +47,8 @@ def main(data: Path) -> None:
                 "topic": found.topic and found.topic.text,
                 "vehicle": found.vehicle and found.vehicle.text,
             }
+            ruled = by_rules[each].topic
+            texts["topic_by_rules"] = ruled and ruled.text
             print(json.dumps({**record, "sentence": each.sentence, "anchor": each.start, **texts}))
     verdicts = Counter((row["pattern"], row["verdict"]) for row in table(HERE / "checked.tsv"))
     print(dict(sorted(verdicts.items())), file=sys.stderr)

@@ -26,7 +26,7 @@ Threshold = Annotated[
 
 
 def register(app: typer.Typer) -> None:
-    for command in (find, train, evaluate_detection, evaluate_components):
+    for command in (find, train, train_topics, evaluate_detection, evaluate_components):
         app.command(no_args_is_help=True)(command)
 
 
@@ -150,6 +150,29 @@ def train(
         print_json(asdict(summary))
 
 
+def train_topics(
+    files: Annotated[
+        list[str], Argument(metavar="FILE...", help="Tables with the columns sentence and topic.")
+    ],
+    detectors: Annotated[Path, Option(metavar="DIR", help="The detectors folder that gets the chooser.")],
+    parser: ParserFolder = None,
+    overwrite: options.Overwrite = False,
+    precision: options.Precision = "auto",
+    device: options.Device = "auto",
+    json: options.Json = False,
+) -> None:
+    """Train the chooser of topics on your own labelled similes, and cross-validate it against the rules.
+
+    \b
+    gumption similes train-topics gold.csv --detectors my-detectors
+    """
+    from gumption.similes.finding.choosing import train_chooser
+    from gumption.syntax.parser import Parser
+
+    parse = Parser.open(parser, precision=precision, device=device).parse
+    _show(asdict(train_chooser(files, detectors, parse, overwrite=overwrite)), json)
+
+
 def _threshold(text: str) -> tuple[str, float]:
     pattern, _, value = text.partition("=")
     try:
@@ -186,6 +209,7 @@ def evaluate_components(
     file: Annotated[
         str, Argument(metavar="FILE", help="A table with the columns sentence, topic and vehicle.")
     ],
+    detectors: DetectorsFolder = None,
     parser: ParserFolder = None,
     precision: options.Precision = "auto",
     device: options.Device = "auto",
@@ -198,8 +222,9 @@ def evaluate_components(
     """
     from gumption.evaluation import similes
     from gumption.similes.finding.finder import Finder
+    from gumption.similes.finding.gold import read_gold
 
-    rows, finder = similes.read_gold(file), Finder.open(None, parser, precision=precision, device=device)
+    rows, finder = read_gold(file), Finder.open(detectors, parser, precision=precision, device=device)
     _show(asdict(similes.evaluate_components(rows, finder)), json)
 
 

@@ -11,6 +11,8 @@ SIMILES = {
     "I like how the kettle howls like a wolf.": ("like", "the kettle", "a wolf", None),
     "By dusk the pond was as hard as iron.": ("as", "the pond", "iron", "hard"),
     "His fingers, cold as ice, found the latch.": ("as", "His fingers", "ice", "cold"),
+    "The sauce was thick as glue.": ("as", "The sauce", "glue", "thick"),
+    "She read on, her face glowing like a lantern.": ("like", "her face", "a lantern", None),
     "Her voice was velvet.": ("be", "Her voice", "velvet", None),
 }
 LITERAL = [
@@ -20,6 +22,8 @@ LITERAL = [
     "It is just like my old one.",
     "He is as tall as his brother.",
     "Her uncle was a dentist.",
+    "Round her throat was a collar of sapphires.",
+    "I know nothing so slow as the timber trade.",
     "小李错过了火车",
     "",
 ]

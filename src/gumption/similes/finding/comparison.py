@@ -24,6 +24,11 @@ class Comparison:
         head = phrase.head
         return outside and head.label != "CD" and (is_noun(head) or head.label in ("DT", "VBG", "WP", "EX"))
 
+    def whole(self, phrase: Phrase) -> Phrase:
+        """With the "of" phrases that follow it."""
+        longer = self.reading.with_of(phrase)
+        return longer if self.is_possible(longer) else phrase
+
     def is_activity(self) -> bool:
         return any(word.label == "VBG" for word in self.reading.following(self.first, 1))
 

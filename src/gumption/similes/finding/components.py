@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from gumption.similes.finding.chooser import Chooser
 from gumption.similes.finding.comparison import Comparison
+from gumption.similes.finding.options import options_of
 from gumption.similes.finding.patterns import Candidate
-from gumption.similes.finding.phrases import Part, Reading
+from gumption.similes.finding.phrases import Part, Phrase, Reading
 from gumption.similes.finding.topics import topic_of
 from gumption.similes.finding.vehicles import vehicle_of
 from gumption.syntax.tree import Tree
@@ -34,37 +36,49 @@ class Components:
         return not pronoun and not _nouns(topic) & _nouns(vehicle)
 
 
-def extract(candidates: Sequence[Candidate], parse: Parse) -> dict[Candidate, Components]:
+def extract(
+    candidates: Sequence[Candidate], parse: Parse, chooser: Chooser | None = None
+) -> dict[Candidate, Components]:
     """Parse each anchor's own clause, which is faster and surer; and more only if the topic is not there."""
     found: dict[Candidate, Components] = {}
     for own_clause in (True, False):
-        excerpts = {each: _excerpt(each, own_clause) for each in candidates}
+        excerpts = {each: excerpt_of(each, own_clause) for each in candidates}
         texts = list(dict.fromkeys(excerpt.sentence for excerpt in excerpts.values()))
         trees, candidates = dict(zip(texts, parse(texts), strict=True)), []
         for each, excerpt in excerpts.items():
             shift = each.start - excerpt.start
-            parts = components(excerpt, trees[excerpt.sentence], guess=not (own_clause and shift))
+            parts = components(
+                excerpt, trees[excerpt.sentence], chooser=chooser, guess=not (own_clause and shift)
+            )
             found[each] = Components(_shifted(parts.topic, shift), _shifted(parts.vehicle, shift))
             if shift and (not parts.topic or parts.topic.head.lower() == "it"):
                 candidates.append(each)
     return found
 
 
-def components(candidate: Candidate, tree: Tree, *, guess: bool = True) -> Components:
-    """`tree` is a parse of the candidate's sentence, by any parser, with offsets into it."""
-    reading = Reading(tree)
-    opening, anchor = (reading.path(offset)[-1] for offset in (candidate.opening, candidate.start))
-    if not (opening.is_leaf and anchor.is_leaf):
+def components(
+    candidate: Candidate, tree: Tree, *, chooser: Chooser | None = None, guess: bool = True
+) -> Components:
+    """`tree` is any parser's tree of the candidate's sentence. With no `chooser`, the rules decide."""
+    if not (found := comparison_of(candidate, tree)):
         return Components()
-    adjective = candidate.property is not None and not candidate.property.endswith("ly")
-    vehicle = vehicle_of(reading, anchor)
-    topic = topic_of(
-        Comparison(reading, opening, vehicle.words[-1] if vehicle else anchor, adjective), guess=guess
-    )
+    at, vehicle = found
+    topic = chooser(options_of(at, vehicle)).phrase if chooser else topic_of(at, guess=guess)
     return Components(*(phrase.part(candidate.sentence) if phrase else None for phrase in (topic, vehicle)))
 
 
-def _excerpt(candidate: Candidate, own_clause: bool) -> Candidate:
+def comparison_of(candidate: Candidate, tree: Tree) -> tuple[Comparison, Phrase | None] | None:
+    """The comparison and its vehicle, if the tree has words at the anchor."""
+    reading = Reading(tree)
+    opening, anchor = (reading.path(offset)[-1] for offset in (candidate.opening, candidate.start))
+    if not (opening.is_leaf and anchor.is_leaf):
+        return None
+    adjective = candidate.property is not None and not candidate.property.endswith("ly")
+    vehicle = vehicle_of(reading, anchor)
+    return Comparison(reading, opening, vehicle.words[-1] if vehicle else anchor, adjective), vehicle
+
+
+def excerpt_of(candidate: Candidate, own_clause: bool) -> Candidate:
     """The candidate within the text that is parsed, which ends with its clause."""
     text, first = candidate.sentence, max(0, candidate.opening - _REACH)
     if first:

@@ -14,6 +14,7 @@ from gumption.encoders.encoder import Encoder
 from gumption.encoders.heads import load_head
 from gumption.lm.checkpoint import locate
 from gumption.lm.loading import Precision
+from gumption.similes.finding.chooser import Chooser
 from gumption.similes.finding.layout import BUNDLED, VIEWS, Layout, view_of
 from gumption.similes.finding.patterns import Candidate
 
@@ -99,13 +100,13 @@ class Detector:
 
 
 class Detectors:
-    """The classifiers of both views: the bundled ones, or those in a folder."""
+    """The classifiers of both views, and the topic chooser: the bundled ones, or those in a folder."""
 
     def __init__(
         self, folder: str | Path | None = None, *, precision: Precision = "auto", device: str = "auto"
     ) -> None:
         folder = locate(BUNDLED if folder is None else Path(folder))
-        self.layout = Layout.read(folder)
+        self.layout, self.chooser = Layout.read(folder), Chooser.open(folder)
         self._views = {
             view: Detector(locate(folder / view), width=self.layout.width, precision=precision, device=device)
             for view in VIEWS
@@ -114,7 +115,11 @@ class Detectors:
     @property
     def fingerprint(self) -> str:
         return " ".join(
-            [str(self.layout.width), *(each.encoder.fingerprint for each in self._views.values())]
+            [
+                str(self.layout.width),
+                self.chooser.fingerprint,
+                *(each.encoder.fingerprint for each in self._views.values()),
+            ]
         )
 
     def __call__(self, candidates: Sequence[Candidate]) -> list[float]:

@@ -23,7 +23,7 @@ from gumption.similes.finding.patterns import (
 from gumption.similes.finding.phrases import Part
 from gumption.syntax.parser import Parser
 
-_RULES = 1  # raise it when the patterns or the component rules change
+_RULES = 2  # raise it when the patterns or the component rules change
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +123,7 @@ class Finder:
         return [[_simile(each, 1.0, parts[each]) for each in group] for group in found]
 
     def components(self, accepted: Sequence[Candidate]) -> dict[Candidate, Components]:
-        return extract(accepted, self.parser.parse)
+        return extract(accepted, self.parser.parse, self.detectors.chooser)
 
 
 def _candidates(sentences: Sequence[str], patterns: Collection[Pattern]) -> list[list[Candidate]]:

@@ -60,9 +60,14 @@ def _labelled(table: Table, row: Row, sentence: str, label: str, pattern: str, a
         raise table.row_error(row, f"the pattern is {pattern[:40]!r}; use {', '.join(PATTERNS)} or nothing")
     if not anchor:
         return Labelled(tuple(meant(sentence, pattern)), _LABELS[label.lower()])
-    start = int(digits[1]) if (digits := re.fullmatch(r"(\d{1,9})(?:\.0)?", anchor)) else len(sentence)
-    if not _ANCHOR.match(sentence, start):
-        raise table.row_error(row, f'the anchor {anchor[:40]!r} is not the offset of "like", "as" or "be"')
+    start = anchor_offset(table, row, sentence, anchor)
     return Labelled(
         tuple(each for each in candidates(sentence) if each.start == start), _LABELS[label.lower()]
     )
+
+
+def anchor_offset(table: Table, row: Row, sentence: str, anchor: str) -> int:
+    start = int(digits[1]) if (digits := re.fullmatch(r"(\d{1,9})(?:\.0)?", anchor)) else len(sentence)
+    if not _ANCHOR.match(sentence, start):
+        raise table.row_error(row, f'the anchor {anchor[:40]!r} is not the offset of "like", "as" or "be"')
+    return start

@@ -9,11 +9,6 @@ from gumption.similes.finding.wordlists import CAUSING, HANDLING, HAVING, RELATI
 from gumption.text.lexicon import listed
 
 
-def nearby_topics(at: Comparison) -> Iterator[Phrase | None]:
-    for rule in (_activity, _adjacent, _fronted, _aside, _neighbour, _caused, _speaker, _sibling):
-        yield from rule(at)
-
-
 def _activity(at: Comparison) -> Iterator[Phrase]:
     """The first gerund in "reading this book is like wading", where parsers often lose their way."""
     before = at.reading.preceding(at.first, 12)
@@ -113,3 +108,6 @@ def _sibling(at: Comparison) -> Iterator[Phrase | None]:
     anchor = next((n for n, word in enumerate(run[:-1]) if lower(word) == "as"), None)
     if at.adjective and anchor and run[0].label in ("CC", ",") and run[anchor + 1].label == "JJ":
         yield from _neighbour(Comparison(at.reading, run[anchor + 1], at.last, True))
+
+
+NEARBY_RULES = (_activity, _adjacent, _fronted, _aside, _neighbour, _caused, _speaker, _sibling)

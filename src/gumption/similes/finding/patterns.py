@@ -18,6 +18,12 @@ _TOKEN = re.compile(r"[^\W_]+(?:['-][^\W_]+)*|--|[^\s_*]")
 _LIKE = re.compile(r"(?<![^\W_])(?<![^\W_]-)(?<![^\W_]- )like(?![^\W_]|-[^\W_])", re.IGNORECASE)
 _AS = re.compile(r"(?<![^\W_])as(?![^\W_]|-[^\W_])", re.IGNORECASE)
 _BE = re.compile(r"\b(?:is|are|was|were|am)\b(?!['’])|(?<=['’])(?:re|m)\b|(?<=he['’])s\b", re.IGNORECASE)
+_PLACE_FIRST = re.compile(  # "Round her neck was a chain": the subject comes after the verb
+    r"(?:^|[,;:.!?\"“‘—]|\band|\bbut) ?(?:on|in|at|by|over|round|around|about|under|above"
+    r"|below|behind|before|beside|between|upon|across|beneath|beyond|within|near|among)"
+    r" (?:\w+ )(?!(?:i|you|he|she|it|we|they) )\w+ $",
+    re.IGNORECASE,
+)
 _LIKE_THE_VERB = re.compile(
     r"(?:(?<!am )(?<!are )(?<!was )(?<!were )\b(?:i|we|they)"
     r"|\b(?:would|should|might)|'d|\b(?:do|does|did) ?n'?t)"
@@ -90,6 +96,7 @@ def _as_phrases(sentence: str) -> Iterator[Candidate]:
         if gap and tokens[gap].start() != taken and (size := _stated(words[:gap][::-1])):
             opening, first, last = tokens[gap], tokens[gap - 1], tokens[gap - size]
             plausible = first[0].lower() not in NO_PROPERTY or (first[0].lower(), after[0]) == ("long", "a")
+            plausible = plausible and words[gap] == "as"  # "nothing so dull as Latin" ranks things of a kind
         elif words and words[0] not in NO_PROPERTY and _is_bare(words[0], after):
             opening = first = last = tokens[0]
             plausible = True
@@ -114,6 +121,7 @@ def _stated(between: list[str]) -> int:
 
 def _is_bare(word: str, after: list[str]) -> bool:
     noun = after[0] in ("a", "an", "the", "any") or look_up(after[0]).tag in ("noun", "plural", "unknown")
+    noun = noun or _as_noun(after[0]) > 0.9  # "thick as glue", though "glue" is more often a verb
     adjective = look_up(word).share("adj") > 0.25 or word == "still"
     return noun and (adjective or (word.endswith("ly") and after[0] in ("a", "an")))
 
@@ -126,6 +134,8 @@ def _copulas(sentence: str) -> Iterator[Candidate]:
 
 
 def _has_subject(sentence: str, position: int) -> bool:
+    if _PLACE_FIRST.search(sentence[max(0, position - _REACH) : position]):
+        return False
     word = next((t[0].lower() for t in _before(sentence, position) if t[0] not in "'’"), ".")
     return word in (*SUBJECTS, "you", "thou") or _as_noun(word) > 0.1 or look_up(word).tag == "verb"
 

@@ -1,6 +1,7 @@
 """The extent and the head noun of a component: GETCOMP of Algorithm 2."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from gumption.similes.finding.wordlists import MEASURES
 from gumption.syntax.tree import Tree
@@ -98,6 +99,8 @@ def _flat(words: list[Tree]) -> Phrase | None:
         not is_word(words[0]) or (words[0].label in ("RB", "CC") and words[1].label != "JJ")
     ):
         words = words[1:]
+    if not any(map(is_noun, words)):
+        words = list(takewhile(lambda word: word.word != ",", words))
     for n in range(1, len(words)):
         modifier = words[n].label in ("VBG", "VBN", "``", "''") and any(map(is_noun, words[n + 1 : n + 2]))
         if is_noun(words[n - 1]) and not words[n].label.startswith(_CONTINUING) and not modifier:

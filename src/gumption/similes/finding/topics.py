@@ -1,10 +1,10 @@
 """The topic: Algorithm 2 climbs from the anchor to the nearest clause or noun phrase."""
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from gumption.similes.finding.comparison import Comparison
-from gumption.similes.finding.nearby import nearby_topics
+from gumption.similes.finding.nearby import NEARBY_RULES
 from gumption.similes.finding.phrases import FINITE, NOUN_PHRASES, Phrase, core, is_word, lemma, lower
 from gumption.similes.finding.reference import antecedent
 from gumption.similes.finding.wordlists import CAUSING, HANDLING, PEOPLE, RELATIVES, TIMES
@@ -15,14 +15,18 @@ _CLAUSES = ("S", "SINV", "SQ", "FRAG", "ROOT")
 
 def topic_of(at: Comparison, *, guess: bool) -> Phrase | None:
     """The first proposal that can be a topic. With `guess`, some noun will do if no rule finds one."""
-    proposals = chain(nearby_topics(at), _climb(at), _guesses(at) if guess else ())
-    found = next((each for each in proposals if each and at.is_possible(each)), None)
+    found = next((phrase for _, phrase in proposals(at, guess=guess)), None)
     if found and lower(found.head) == "it" and not at.is_activity():
         found = antecedent(at.reading, found.head) or found
     if not found or lower(found.head) in ("what", "how", "there"):
         return None
-    whole = at.reading.with_of(found)
-    return whole if at.is_possible(whole) else found
+    return at.whole(found)
+
+
+def proposals(at: Comparison, *, guess: bool) -> Iterator[tuple[str, Phrase]]:
+    """Each rule's name with each topic that it allows, surest first."""
+    for rule in (*NEARBY_RULES, _climb, *[_guesses] * guess):
+        yield from ((rule.__name__, each) for each in rule(at) if each and at.is_possible(each))
 
 
 def _climb(at: Comparison) -> Iterator[Phrase | None]:

@@ -68,6 +68,8 @@ def _belongs(reading: Reading, phrase: Phrase, link: list[Tree], after: Phrase, 
     preposition, first = lower(link[0]), after.words[0]
     if lower(link[-1]) in OF:
         return True
+    if any(word.label == "VB" for word in reading.following(link[-1], 1)):
+        return False  # "quick as a flash to see it"
     if not is_noun(after.head) or after.head.label == "PRP" or lower(after.head) in TIMES - {"night"}:
         return False
     if first.label in _NO_IMAGE_TAGS or lower(first) in _POINTING or preposition in _CONJUNCTIONS:

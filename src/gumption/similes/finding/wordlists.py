@@ -13,7 +13,8 @@ TIMES = _set("""time times moment while end first last once present day days nig
 
 # "As soon as", "such as" and "known as" state no property.
 NO_PROPERTY = _set("""soon well much many far little few often early late such same just only even so long
-    known regarded described used seen served exactly precisely almost nearly quite about""")
+    known regarded described used seen served exactly precisely almost nearly quite about
+    disguised dressed employed treated""")
 # After "as ... as", these start a clause or a literal comparison.
 NO_VEHICLE = PEOPLE - {"her"} | _set("""possible ever usual always before if though to yet well it mine yours
     hers ours theirs can could may might is was are were in on at of for with when follows there""")
@@ -21,7 +22,7 @@ NO_VEHICLE = PEOPLE - {"her"} | _set("""possible ever usual always before if tho
 NO_IMAGE = _set("""man men woman women person people fellow thing things one ones kind sort matter part fact
     way time case result reason question cause subject number member example name friend friends wife
     husband son daughter father mother brother sister lady gentleman girl boy bit lot pity mistake success
-    failure home right back course place first last chap idea""")
+    failure home right back course place first last chap idea hollow""")
 DEGREE = _set("just but simply pure all still now always really basically literally such")
 
 # "A kind of wolf" is a wolf.
@@ -38,3 +39,5 @@ HANDLING = _set("""treat wear wield hold use toss throw drop fling carry play sh
 HAVING = _set("have with be give make hear let utter get feel")
 # The object of these verbs does what follows: "left me shaking like a leaf".
 CAUSING = _set("have get leave keep set send see hear watch find feel make let with")
+BODY = _set("""eye face hair hand voice head lip cheek heart arm leg foot feet teeth skin mouth nose ear brow
+    finger neck throat body tail wing beard forehead back chest tongue smile look""")
