@@ -75,9 +75,8 @@ def train_chooser(
                 for excerpt in dict.fromkeys(excerpt_of(each, own) for own in (True, False)):
                     if found := comparison_of(excerpt, trees[excerpt.sentence]):
                         options = options_of(*found)
-                        marks = [
-                            _is_right(o.phrase and o.phrase.part(excerpt.sentence), row) for o in options
-                        ]
+                        parts = [o.phrase.part(excerpt.sentence) if o.phrase else None for o in options]
+                        marks = [_is_right(part, row) for part in parts]
                         # "No topic" is what sends the search beyond the anchor's own clause.
                         marks[0] |= excerpt != excerpt_of(each, False) and not any(marks)
                         yield Question([option.features for option in options], marks)
