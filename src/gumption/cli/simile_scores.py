@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from gumption.cli import options
 from gumption.cli.output import print_json, progress
-from gumption.cli.simile_uses import Kb, Mask, Weights, open_similes
+from gumption.cli.simile_uses import Form, Kb, Mask, Weights, open_similes
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +91,7 @@ def evaluate_polish(
     rival: Annotated[
         str | None, Option(metavar="C", help="The column in the pairs. [default: the first]")
     ] = None,
+    form: Form = "auto",
     overwrite: options.Overwrite = False,
     weights: Weights = None,
     mask: Mask = None,
@@ -112,7 +113,14 @@ def evaluate_polish(
     similes = open_similes(kb, weights, mask, precision, device)
     with progress("sentences") as report:
         results = rewrites.evaluate_polish(
-            similes, rows, pairs=pairs, rival=rival, inputs=[Path(file)], overwrite=overwrite, progress=report
+            similes,
+            rows,
+            pairs=pairs,
+            rival=rival,
+            form=form,
+            inputs=[Path(file)],
+            overwrite=overwrite,
+            progress=report,
         )
     return _show(results, json)
 

@@ -24,6 +24,10 @@ Scoring = Annotated[
     Literal["fitted", "paper"], Option(help="paper matches exact strings in the base, and runs no mask.")
 ]
 K = Annotated[int, Option("-k", help="How many answers.")]
+Form = Annotated[
+    Literal["auto", "like", "as"],
+    Option(help='like puts "like ice" for the word; as gives "as cold as ice".'),
+]
 Fresh = Annotated[bool, Option("--fresh", help="Leave out clichés.")]
 _ANSWERED = {
     "text": "stated in the text",
@@ -125,10 +129,7 @@ def polish(
     ],
     kb: Kb = None,
     k: K = 3,
-    form: Annotated[
-        Literal["auto", "like", "as"],
-        Option(help='like puts "like ice" for the word; as gives "as cold as ice".'),
-    ] = "auto",
+    form: Form = "auto",
     fresh: Fresh = False,
     scoring: Scoring = "fitted",
     weights: Weights = None,

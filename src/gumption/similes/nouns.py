@@ -7,7 +7,7 @@ from gumption.text.lexicon import look_up
 
 ARTICLES = ("a", "an", "the")
 _MASS = word_list("mass")
-_UNIQUE = frozenset(("sun", "moon", "sky", "sea", "wind", "ocean", "world", "universe", "devil", "dawn"))
+_UNIQUE = frozenset(("sun", "moon", "sky", "sea", "wind", "ocean", "world", "universe", "devil", "weather"))
 
 
 def is_general(term: str, phrase: str) -> bool:
@@ -36,9 +36,11 @@ def phrase_for(term: str) -> str:
     """A term with the article that it most likely takes."""
     words = term.split() or [term]
     head = words[head_place(words)]
+    if term in _UNIQUE:
+        return f"the {term}"
     if look_up(words[0]).tag in ("det", "poss", "num", "pron") or is_plural(head) or _is_stuff(head):
         return term
-    return f"the {term}" if term in _UNIQUE else indefinite(term)
+    return indefinite(term)
 
 
 def agreeing(phrase: str, *, plural: bool) -> str:

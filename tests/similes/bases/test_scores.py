@@ -47,9 +47,9 @@ def test_explain_and_suggest_are_measured_beside_the_paper(similes, labelled, mo
 
 
 def test_fitting_finds_the_feature_that_tells(similes, labelled, tmp_path):
-    example = Candidates(["a", "b"], {"good": [1, 0], "bad": [0, 1], "idle": [1, 1]}), {"a": 1}
+    example = Candidates(["a", "b"], {"good": [1, 0], "words": [0, 1], "stated": [0, 1]}), {"a": 1}
     weights = fit_weights([example] * 20)
-    assert weights["good"] > 0 == weights["idle"] > weights["bad"]
+    assert weights["good"] > weights["stated"] > 0 > weights["words"]
     fitted = fit_ranking(similes, tmp_path / "weights.json", explain=[labelled], part="all")
     assert Ranking.read(tmp_path / "weights.json") == fitted
     assert fitted.explain["stated"] > 0 and fitted.suggest == similes.ranking.suggest

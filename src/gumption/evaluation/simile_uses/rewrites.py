@@ -14,6 +14,7 @@ from gumption.evaluation.simile_uses.datasets import cell
 from gumption.jobs.journal import Progress
 from gumption.jobs.outputs import claim_output
 from gumption.similes.api import Similes
+from gumption.similes.uses.records import Form
 from gumption.tables import fold_name, open_table, output_format, write_table
 
 _PAIR_COLUMNS = ("sentence", "a", "b", "preferred")
@@ -78,16 +79,17 @@ def evaluate_polish(
     *,
     pairs: Path | None = None,
     rival: str | None = None,
+    form: Form = "auto",
     inputs: Sequence[Path] = (),
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> list[Overlap]:
     """`pairs` gets our rewrite and the `rival`'s, unlabelled and shuffled, and a column for a, b or tie."""
     if not pairs:
-        return _overlaps(similes, rows, progress)[0]
+        return _overlaps(similes, rows, form, progress)[0]
     rival, kind, chance = find_rival(rows, rival), output_format(pairs), random.Random()
     with claim_output(pairs, inputs=inputs, overwrite=overwrite) as output:
-        overlaps, rewrites = _overlaps(similes, rows, progress)
+        overlaps, rewrites = _overlaps(similes, rows, form, progress)
         sides = [
             chance.sample([_plain(ours), _plain(row.systems[rival])], 2)
             for row, ours in zip(rows, rewrites, strict=True)
@@ -110,13 +112,13 @@ def evaluate_polish(
 
 
 def _overlaps(
-    similes: Similes, rows: Sequence[Literal], progress: Progress
+    similes: Similes, rows: Sequence[Literal], form: Form, progress: Progress
 ) -> tuple[list[Overlap], list[str]]:
-    """Also our own rewrites. They use "like", as the others' do, so that their form gives nothing away."""
+    """Also our own rewrites."""
     vehicles: dict[str, list[str]] = {"fitted": [], "paper": []}
     rewrites = []
     for done, row in enumerate(rows, 1):
-        fitted = similes.polish(row.sentence, k=1, form="like")[0].rewrites
+        fitted = similes.polish(row.sentence, k=1, form=form)[0].rewrites
         paper = similes.polish(row.sentence, k=1, scoring="paper")[0].rewrites
         for name, found in (("fitted", fitted), ("paper", paper)):
             vehicles[name].append(found[0].vehicle if found else "")

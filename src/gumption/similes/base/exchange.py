@@ -164,6 +164,7 @@ def _guess_vehicles(triplets: Triplets) -> list[Vehicle]:
 def _summary(triplets: Triplets, vehicles: list[Vehicle]) -> Summary:
     return Summary(
         similes=sum(vehicle.similes for vehicle in vehicles),
+        stated=int(triplets.stated.sum()),
         vehicles=len(vehicles),
         properties=len(triplets.properties),
         instances=int(triplets.frequency.sum()),

@@ -16,6 +16,8 @@ from gumption.lm.checkpoint import read_json
 BUNDLED = Path(__file__).parents[2] / "bundled" / "similes" / "ranking.json"
 Weights = Mapping[str, float]
 _FORMAT = 1
+_EITHER_WAY = ("mask_anything", "in_sentence", "often_stated", "familiar", "words")
+_LEAST = 0.05  # weight of every other feature
 _SHRINKAGE = 2.0  # against the summed loss, on features of unit spread
 
 
@@ -81,16 +83,21 @@ def fit_weights(examples: Sequence[tuple[Candidates, Mapping[str, float]]]) -> d
     targets = padded([torch.tensor(counts).double() / sum(counts) for _, counts in usable])
     present = padded([torch.ones(len(counts), dtype=torch.bool) for _, counts in usable])
     spread = features[present].std(0, correction=0).clamp_min(0.01)
-    weights = torch.zeros(len(spread), dtype=torch.float64, requires_grad=True)
-    optimiser = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+    # Evidence always counts for a word: a base of another kind may have only what this one could do without.
+    names = list(usable[0][0].features)
+    bound = torch.tensor([name not in _EITHER_WAY for name in names])
+    free = torch.full((len(names),), 0.3, dtype=torch.float64, requires_grad=True)
+    optimiser = torch.optim.LBFGS([free], max_iter=300, line_search_fn="strong_wolfe")
+
+    def weights() -> torch.Tensor:
+        return torch.where(bound, _LEAST + free.square() / spread, free / spread)
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        scores = (features @ (weights / spread)).masked_fill(~present, -1e9).log_softmax(1)
-        value = _SHRINKAGE * weights.square().sum() - (targets * scores).sum()
+        scores = (features @ weights()).masked_fill(~present, -1e9).log_softmax(1)
+        value = _SHRINKAGE * (weights() * spread).square().sum() - (targets * scores).sum()
         value.backward()  # type: ignore[no-untyped-call]
         return value
 
     optimiser.step(loss)  # type: ignore[no-untyped-call]
-    fitted = (weights.detach() / spread).tolist()
-    return {name: round(value, 4) for name, value in zip(usable[0][0].features, fitted, strict=True)}
+    return {name: round(value, 3) for name, value in zip(names, weights().tolist(), strict=True)}

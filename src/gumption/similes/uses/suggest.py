@@ -22,6 +22,7 @@ from gumption.text.lexicon import look_up
 
 _ROWS, _RELATED, _RELATED_ROWS = 1000, 4, 200
 _MOST_WORDS = 4
+_OFTEN = 8  # similes, from which a vehicle's "the" is part of it, as in "the grave"
 _NEUTRAL = ("It is just like a", ".")
 _TOPICAL = 3  # statements that one simile of the same topic is worth
 _CLICHE_STATEMENTS, _CLICHE_PROBABILITY = 3, 0.15  # in the base, or as the mask's guess
@@ -111,7 +112,7 @@ class Suggester:
         # The mask knows only adjectives of one token, so related ones stand in for a rarer one.
         meant = {word: weight / 4 for word, weight in related.items()} | {adjective: 1.0}
         features = {
-            "stated": [math.log1p(own.stated[key] + _TOPICAL * own.topical[key]) for key in keys],
+            "stated": [_trust(own.stated[key] + _TOPICAL * own.topical[key]) for key in keys],
             "implied": [math.log1p(own.implied[key]) for key in keys],
             "related": [math.log1p(borrowed[key]) for key in keys],
             "familiar": [math.log1p(chosen[key].similes) for key in keys],
@@ -170,9 +171,16 @@ class Suggester:
         known = self._base.vehicles("key", key, 5)
         ranked = [*(each for each, _ in (heard or Counter()).most_common()), *known]
         usual = next((each for each in ranked if is_general(each.term, each.phrase)), None)
+        if usual and usual.phrase.startswith("the ") and usual.similes < _OFTEN and usual.phrase.islower():
+            usual = usual._replace(phrase=phrase_for(usual.term))  # "the car" was one that its book had named
         if usual and usual.similes > 1:
             return usual._replace(similes=sum(each.similes for each in known))
         return usual or (ranked[0] if " " in key else Vehicle(key, key, key, phrase_for(key), 0))
+
+
+def _trust(statements: float) -> float:
+    """A lone statement counts half: it may be one author's whim, or a wrong parse."""
+    return math.log1p(statements**2 / (statements + 1))
 
 
 def _is_image(vehicle: Vehicle, statements: float, adjective: str, avoided: set[str]) -> bool:
