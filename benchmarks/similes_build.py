@@ -1,6 +1,6 @@
 """Time `gumption similes build` against a plain batched transformers run of the paper's recipe.
 
-python benchmarks/similes_build.py DATA [--books 3] [--memory 10 100] [--quality 10]
+python benchmarks/similes_build.py DATA [--books 5] [--memory 10 100] [--quality 10]
 
 The peer runs BERT-base on each sentence with "like" (untrained, which costs the same), parses the similes
 in float32, fills "as <mask> as" with RoBERTa-large, and runs 10 beams of HasProperty on each distinct
@@ -109,7 +109,7 @@ def quality(base: Path, data: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--books", type=int, default=3)
+    parser.add_argument("--books", type=int, default=5)
     parser.add_argument("--memory", type=int, nargs="+", default=[])
     parser.add_argument("--quality", type=int, default=0)
     parser.add_argument("--peer", nargs="+", help=argparse.SUPPRESS)

@@ -139,6 +139,7 @@ def test_mistakes_are_refused(similes, tmp_path):
         (lambda: similes.polish("a" * 30_000), "limit"),
         (lambda: similes.suggest("cold", k=0), "k must be"),
         (lambda: similes.suggest("this is a whole long sentence"), "not a property"),
+        (lambda: similes.suggest("!!!"), "not a property"),
         (lambda: Similes.open(tmp_path / "absent.kb"), "no such file"),
         (lambda: Similes.open(tmp_path / "absent.pack"), "no such file"),
     ]:

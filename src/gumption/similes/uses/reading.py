@@ -37,7 +37,8 @@ def read_simile(text: str, live: Live) -> Asked | None:
     """None for a sentence that has no simile."""
     sentences = [each.plain for each in Document.of(text).sentences()]
     bare = _OPENING.sub("", text)
-    if not sentences or not re.search("[A-Za-z]", bare):
+    tags = {look_up(word).tag for word in re.findall("[a-z]+", bare.lower())}
+    if not sentences or tags <= {"det", "prep", "conj", "pron"}:
         return None
     if len(sentences) == 1 and not candidates(bare) and len(bare.split()) <= _MOST_WORDS:
         opened = text.lower().startswith("like ")

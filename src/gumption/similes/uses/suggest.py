@@ -44,8 +44,10 @@ class Request:
 def request_for(word: str, topic: str | None, *, fresh: bool = False) -> Request:
     """For a property as a user gives it, such as "Very cold"."""
     words = word.lower().strip(" .,!?\"'").split() or [word]
-    if len(words) > _MOST_WORDS:
-        raise GumptionError(f"{word[:40]!r} is not a property. Give an adjective or an adverb, such as cold.")
+    if len(words) > _MOST_WORDS or not re.search("[a-z]", word.lower()):
+        raise GumptionError(
+            f"{word[:40]!r} is not a property. Give an English adjective or adverb, such as cold."
+        )
     word = " ".join(dropwhile(lambda each: each in FILLERS, words)) or words[-1]
     if not topic:
         return Request(
