@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gumption.knowledge.records import Candidate as Candidate
     from gumption.knowledge.records import Inference as Inference
     from gumption.knowledge.records import Score as Score
+    from gumption.knowledge.training.critics import train_critic as train_critic
     from gumption.knowledge.training.run import train as train
     from gumption.similes.api import Similes as Similes
     from gumption.similes.base.building import build_similes as build_similes
@@ -51,6 +52,7 @@ _MODULES = {
     "read_documents": "text.documents",
     "read_triples": "graph.readers",
     "train": "knowledge.training.run",
+    "train_critic": "knowledge.training.critics",
 }
 
 

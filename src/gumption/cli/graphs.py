@@ -49,7 +49,7 @@ def grow(
     output: Output,
     hops: Annotated[int, Option(help="1 asks the seeds; 2 also asks their new nodes, and so on.")] = 1,
     min_plausibility: Annotated[
-        float | None, Option(metavar="P", help="Keep edges that are this plausible. [default: 0.85]")
+        float | None, Option(metavar="P", help="Keep edges that are this plausible. [default: 0.8]")
     ] = None,
     min_probability: Annotated[
         float, Option(metavar="P", help="Judge no answer that the model finds less likely, but its best.")

@@ -29,7 +29,7 @@ def read(
     relations: options.Relations = None,
     k: Annotated[int, Option("-k", help="At most this many objects for each relation.")] = 2,
     min_plausibility: Annotated[
-        float | None, Option(metavar="P", help="Keep edges that are this plausible. [default: 0.75]")
+        float | None, Option(metavar="P", help="Keep edges that are this plausible. [default: 0.7]")
     ] = None,
     min_relevance: Annotated[
         float | None,

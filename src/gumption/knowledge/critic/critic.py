@@ -15,7 +15,7 @@ from gumption.knowledge.critic.claims import Claim, claim_of
 from gumption.knowledge.critic.counts import Counts
 from gumption.knowledge.critic.network import Head, pool, read
 from gumption.knowledge.critic.pairs import PAIRS_FILE, Pairs, Vectors, clues
-from gumption.knowledge.relations import CONCEPTUAL, Relations
+from gumption.knowledge.relations import CONCEPTUAL, SOCIAL, Relations
 from gumption.lm.checkpoint import Tensors, read_json
 from gumption.lm.loading import Precision
 
@@ -116,4 +116,7 @@ class Critic:
         )
         vectors, found = Vectors.of(claims, self.relations.names, self.plain), clues(claims, self.counts)
         flags = torch.tensor([[claim.relation in CONCEPTUAL] for claim in claims])
-        return torch.cat([torch.cat(logits).cpu(), self.pairs(vectors, found), found, flags], 1)
+        evidence = torch.cat([torch.cat(logits).cpu(), self.pairs(vectors, found), found, flags], 1)
+        # Of events only the four logits are read. On the rest, the last layer would fit only noise.
+        evidence[torch.tensor([claim.relation in SOCIAL for claim in claims]), 4:-1] = 0
+        return evidence

@@ -20,7 +20,7 @@ from gumption.knowledge.growing.seeds import Seed, open_seeds
 
 logger = logging.getLogger(__name__)
 
-THRESHOLD = 0.85
+THRESHOLD = 0.8
 MIN_PROBABILITY = 0.02  # the critic is right less often about answers below this
 BATCH_SUBJECTS = 128
 RULES = 1  # raise it when the same settings would grow another graph, so that no job mixes the two

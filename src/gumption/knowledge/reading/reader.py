@@ -19,7 +19,7 @@ from gumption.knowledge.relations import Relations
 from gumption.syntax.parser import Parser
 from gumption.syntax.tree import Tree
 
-THRESHOLD = 0.75  # below that of `grow`, which leaves an event little but how people feel
+THRESHOLD = 0.7  # below that of `grow`, which leaves an event little but how people feel
 MIN_RELEVANCE = 0.1
 RULES = 1  # raise it when the same settings would read a text differently, so that no job mixes the two
 
