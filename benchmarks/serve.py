@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import httpx
@@ -106,7 +106,7 @@ def throughput(server: Server, loads: list[Workload], nodes: list[str], clients:
         model.annotate(source, folder / "out.jsonl", relations=list(workload.relations), overwrite=True)
         alone = len(workload) / (time.perf_counter() - began)
         cpu = {"annotate_cpu_seconds": time.process_time() - busy}
-        with server.looking_up(nodes) as look_ups:
+        with server.looking_up(nodes) if nodes else nullcontext({}) as look_ups:
             began, busy = time.perf_counter(), sum(server.process.cpu_times()[:2])
             server.drain((infer(subject, workload) for subject in workload.subjects), clients)
             served = len(workload) / (time.perf_counter() - began)
@@ -160,6 +160,7 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=576, help="for each workload; 0 skips the comparison")
     parser.add_argument("--only", choices=("events", "sentences", "concepts"), help="compare one workload")
     parser.add_argument("--soak-seconds", type=float, default=600, help="0 skips the soak")
+    parser.add_argument("--no-look-ups", action="store_true", help="leave them out of the comparison")
     parser.add_argument("--clients", type=int, default=16)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -171,7 +172,7 @@ def main() -> None:
                 loads = [
                     w for w in workloads(options.data, options.queries, 0) if options.only in (None, w.name)
                 ]
-                throughput(server, loads, nodes, options.clients, Path(name))
+                throughput(server, loads, [] if options.no_look_ups else nodes, options.clients, Path(name))
             if options.soak_seconds:
                 soak(server, workloads(options.data, 4000, 1), nodes, options.clients, options.soak_seconds)
         finally:

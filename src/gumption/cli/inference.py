@@ -1,15 +1,15 @@
 """The infer, annotate and score commands."""
 
 import logging
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import gumption
+from gumption.batches import batched
 from gumption.cli import options
 from gumption.cli.output import print_json, printable, progress
 from gumption.errors import GumptionError
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from gumption.knowledge.records import Inference
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 Plausibility = Annotated[
     bool, Option("--plausibility", help="Also give the critic's probability that each object is true.")
@@ -62,7 +61,7 @@ def infer(
     loaded = gumption.load(model, precision=precision, device=device, critic=critic)
     names = loaded.resolve(relations) if relations else None
     previous = None
-    for subjects in _batches(_subjects(texts), 128):
+    for subjects in batched(options.given_texts(texts), 128):
         for inference in loaded.infer(
             subjects, names, k=k, decode=decode, raw=raw, seed=seed, top_k=top_k,
             length_penalty=length_penalty, max_tokens=max_tokens,
@@ -155,7 +154,7 @@ def score(
     loaded = gumption.load(model, precision=precision, device=device, critic=critic)
     unknown: dict[str, str] = {}
     rows = scored = cut = 0
-    for triples in _batches(gumption.read_triples(file, format=format), 2048):
+    for triples in batched(gumption.read_triples(file, format=format), 2048):
         known = []
         for triple in triples:
             if loaded.relations.find(triple.relation):
@@ -188,19 +187,6 @@ def score(
         )
     if cut:
         log.warning("%d tuple(s) have a subject that is too long and was cut: only its start was read.", cut)
-
-
-def _subjects(texts: list[str]) -> Iterator[str]:
-    from gumption.tables import read_lines
-
-    for text in texts:
-        yield from filter(str.strip, read_lines("-")) if text == "-" else [text]
-
-
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 def _render(inference: "Inference", *, heading: bool) -> str:

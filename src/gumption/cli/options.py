@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from typer import Option
@@ -28,3 +29,11 @@ LengthPenalty = Annotated[
     float, Option(help="Rank beams by log-probability / length ** this. The COMET paper uses 1.")
 ]
 MaxTokens = Annotated[int, Option(help="Cut objects at this many tokens.")]
+
+
+def given_texts(arguments: list[str]) -> Iterator[str]:
+    """The arguments, with the lines of standard input in place of "-"."""
+    from gumption.tables import read_lines
+
+    for text in arguments:
+        yield from filter(str.strip, read_lines("-")) if text == "-" else [text]

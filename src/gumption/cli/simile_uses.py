@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from gumption.batches import batched
 from gumption.cli import options
-from gumption.cli.inference import _batches, _subjects
 from gumption.cli.output import print_json, printable
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def explain(
     gumption similes explain "a rock" rocks --kb similes.kb --json
     """
     similes = open_similes(kb, weights, mask, precision, device)
-    for batch in _batches(_subjects(texts), 64):
+    for batch in batched(options.given_texts(texts), 64):
         for each in similes.explain(batch, k=k, scoring=scoring):
             behind = (
                 similes.sentences(vehicle=each.vehicle, limit=sentences) if sentences and each.vehicle else []
@@ -109,7 +109,7 @@ def suggest(
     gumption similes suggest bright --topic eyes --fresh -k 10
     """
     similes = open_similes(kb, weights, mask, precision, device)
-    for word in _subjects(properties):
+    for word in options.given_texts(properties):
         (each,) = similes.suggest(word, topic=topic, k=k, fresh=fresh, scoring=scoring)
         if json:
             print_json(each.to_dict())
@@ -145,7 +145,7 @@ def polish(
     gumption similes polish "He ran [quickly] and looked tired." --form like -k 5
     """
     similes = open_similes(kb, weights, mask, precision, device)
-    for text in _subjects(texts):
+    for text in options.given_texts(texts):
         (each,) = similes.polish(text, k=k, form=form, fresh=fresh, scoring=scoring)
         if json:
             print_json(each.to_dict())

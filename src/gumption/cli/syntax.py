@@ -3,12 +3,12 @@
 import logging
 import sys
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from gumption.batches import batched
 from gumption.cli import options
 from gumption.cli.output import print_json, printable, progress
 
@@ -49,7 +49,7 @@ def parse(
 
     parser = Parser.open(model, precision=precision, device=device)
     sentences = (line for text in texts for line in (read_lines(text) if text == "-" else [text]))
-    while batch := list(islice(sentences, 1 if sys.stdin.isatty() and "-" in texts else _LINES_AT_ONCE)):
+    for batch in batched(sentences, 1 if sys.stdin.isatty() and "-" in texts else _LINES_AT_ONCE):
         for sentence, tree in zip(batch, parser.parse(batch), strict=True):
             if json:
                 print_json({"sentence": sentence, "brackets": str(tree), "tree": tree.to_json()})

@@ -21,8 +21,10 @@ class Cache:
 
     def __init__(self, architecture: Architecture, slots: int, device: torch.device) -> None:
         self._architecture, self._device = architecture, device
-        self._keys = [self._allocate(slots) for _ in range(architecture.layers)]
-        self._values = [self._allocate(slots) for _ in range(architecture.layers)]
+        # One block, large enough to go back to the system when it is freed. A block for each layer would stay
+        # on the heap, where every run touches other pages of it, and a server's memory would creep up.
+        whole = self._allocate(2 * architecture.layers * slots).chunk(2 * architecture.layers)
+        self._keys, self._values = list(whole[::2]), list(whole[1::2])
         self._free = list(reversed(range(slots)))
 
     def _allocate(self, slots: int) -> Tensor:

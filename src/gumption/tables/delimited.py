@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
 from operator import itemgetter
 
+from gumption.batches import batched
 from gumption.errors import GumptionError
 from gumption.tables.source import MAX_LINE, Source, line_error
 from gumption.tables.table import Block, Row, Table, fold_name, numbered_columns
@@ -114,7 +115,7 @@ def _rows(name: str, records: Iterable[Record], columns: tuple[str, ...], ragged
 
 
 def _blocks(name: str, records: Iterator[Record], columns: tuple[str, ...], ragged: bool) -> Iterator[Block]:
-    while block := list(islice(records, BLOCK_ROWS)):
+    for block in batched(records, BLOCK_ROWS):
         rows, cells = _rows(name, block, columns, ragged), [record[1] for record in block]
         if set(map(len, cells)) != {len(columns)}:
             yield Block(rows)

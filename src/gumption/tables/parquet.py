@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from gumption.batches import batched
 from gumption.errors import GumptionError
 from gumption.tables.jsonl import cell_text
 from gumption.tables.source import Source
@@ -43,7 +43,7 @@ def schema_of(table: Table) -> pa.Schema:
     types = dict.fromkeys(table.columns, pa.null())
     misfits: set[str] = set()
     for checking in (False, True):  # widen the types over all rows, then see that all rows fit them
-        for batch in _batches(row.cells for row in table.rows()):
+        for batch in batched((row.cells for row in table.rows()), BATCH_ROWS):
             for name in types.keys() - misfits:
                 values = [cells.get(name) for cells in batch]
                 try:
@@ -64,7 +64,7 @@ def write_parquet(
 ) -> None:
     schema = _text_schema(columns) if schema is None else schema
     with pq.ParquetWriter(stream, schema) as writer:
-        for batch in _batches(rows):
+        for batch in batched(rows, BATCH_ROWS):
             arrays = [_array([cells.get(field.name) for cells in batch], field.type) for field in schema]
             writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
 
@@ -95,9 +95,3 @@ def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
 
 def _text_schema(columns: Iterable[str]) -> pa.Schema:
     return pa.schema([(name, pa.string()) for name in columns])
-
-
-def _batches(rows: Iterable[Mapping[str, Any]]) -> Iterator[list[Mapping[str, Any]]]:
-    rows = iter(rows)
-    while batch := list(islice(rows, BATCH_ROWS)):
-        yield batch

@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
+from gumption.batches import batched
 from gumption.graph.writer import checked_threshold
 from gumption.jobs.journal import Stage
 from gumption.knowledge.growing.candidates import Grower
@@ -31,7 +31,7 @@ def reading(model: Grower, relations: list[str] | None, k: int, min_plausibility
             for record, cell in zip(records, cells, strict=True)
             for scene in scenes(Document.of(cell).sentences(), reader.parser.parse)
         )
-        while batch := list(islice(waiting, _BATCH_SENTENCES)):
+        for batch in batched(waiting, _BATCH_SENTENCES):
             answers = reader.answer([scene for _, scene in batch], Counter())
             for (record, scene), found in zip(batch, answers, strict=True):
                 kept = [each for each in found if each.plausibility is None or each.plausibility >= threshold]

@@ -11,6 +11,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
 
+from gumption.batches import batched
 from gumption.errors import GumptionError
 from gumption.graph.edges import COLUMNS, Edge, Kind
 from gumption.graph.files import run_job
@@ -84,7 +85,7 @@ def read(
             (done,) = writer.database.execute("SELECT count(*) FROM sentences").fetchone()
             waiting = _scenes(spool, reader.parser, done)
             report(done, total)
-            while batch := list(islice(waiting, BATCH_SENTENCES)):
+            for batch in batched(waiting, BATCH_SENTENCES):
                 _store(writer, batch, reader, model_name(model))
                 report(done := done + len(batch), total)
     summary = Graph.open(output).summary()

@@ -3,8 +3,9 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
 
+from gumption.batches import batched
 from gumption.knowledge.reading.characters import Characters, Resolved, Thread
 from gumption.knowledge.reading.clauses import clauses, lemma, subject_and_verb
 from gumption.knowledge.reading.concepts import concepts_in
@@ -44,7 +45,7 @@ def scenes(sentences: Iterable[Sentence], parse: Parse) -> Iterator[Scene]:
 def _stretches(sentences: Iterable[Sentence]) -> Iterator[list[list[Sentence]]]:
     stretch: list[list[Sentence]] = []
     for _, group in groupby(sentences, lambda sentence: sentence.paragraph):
-        while paragraph := list(islice(group, LONGEST_PARAGRAPH)):
+        for paragraph in batched(group, LONGEST_PARAGRAPH):
             stretch.append(paragraph)
             if sum(map(len, stretch)) >= STRETCH:
                 yield stretch

@@ -1,9 +1,9 @@
 """Stream the similes of documents, as `gumption similes find` prints them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
+from gumption.batches import batched
 from gumption.similes.finding.finder import Finder, Simile
 from gumption.text.documents import Document, Sentence
 
@@ -18,7 +18,7 @@ def scan(
 ) -> Iterator[dict[str, Any]]:
     """One record a simile; with `rejected`, one for each other candidate and each line that has none."""
     sentences = ((each, document.by_line) for document in documents for each in document.sentences())
-    while chunk := list(islice(sentences, _CHUNK)):
+    for chunk in batched(sentences, _CHUNK):
         found = finder.find([sentence.plain for sentence, _ in chunk], rejected=rejected)
         for (sentence, by_line), similes in zip(chunk, found, strict=True):
             records = [simile.to_dict() for simile in similes] or [_NO_CANDIDATE] * (rejected and by_line)
