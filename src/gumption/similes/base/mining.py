@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gumption.graph.spelling import node_key
 from gumption.knowledge.model import KnowledgeModel
-from gumption.similes.finding.components import Components
+from gumption.similes.finding.components import VAGUE, Components
 from gumption.similes.finding.finder import Finder, Simile
 from gumption.similes.finding.patterns import candidates
 from gumption.similes.finding.phrases import Part
@@ -23,7 +23,6 @@ _RULES = 1  # raise it when anything here changes a result
 _WINDOW = 6  # words before the anchor
 _SHORT = 2  # words; a longer vehicle seldom comes twice, so HasProperty is asked about its head noun
 _NO_TOPIC = Part("something", 0, 0, "", "NN")
-_VAGUE = ("it", "that", "this", "something")
 _CAPITAL = re.compile(r"^(?:A|An|The)\b")
 
 
@@ -88,7 +87,7 @@ class Miner:
     def _mined(self, sentence: str, simile: Simile) -> Mined | None:
         topic, vehicle = simile.topic, simile.vehicle
         stated = " ".join(stated_words(simile.property or ""))
-        if stated and not self.literal and (not topic or topic.head.lower() in _VAGUE):
+        if stated and not self.literal and (not topic or topic.head.lower() in VAGUE):
             topic = _NO_TOPIC  # "it was as cold as ice" still says what ice is like
         if not (topic and vehicle and Components(topic, vehicle).usable) or (simile.property and not stated):
             return None

@@ -18,7 +18,7 @@ Parse = Callable[[Sequence[str]], Sequence[Tree]]
 
 _REACH = 400  # characters on each side of an anchor
 _STOP = re.compile(r"(?:[;:!?]|(?<=[a-z]{4})\.|\s\.)[\"”’']?\s")
-_VAGUE = ("it", "that", "this", "something")
+VAGUE = ("it", "that", "this", "something")  # topics that say nothing without their sentence
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Components:
     def usable(self) -> bool:
         """Whether the pair passes the paper's filters, and so says something without its sentence."""
         topic, vehicle = self.topic, self.vehicle
-        if not topic or not vehicle or topic.head.lower() in _VAGUE or "VBG" in (topic.tag, vehicle.tag):
+        if not topic or not vehicle or topic.head.lower() in VAGUE or "VBG" in (topic.tag, vehicle.tag):
             return False
         pronoun = vehicle.tag in ("PRP", "DT") or look_up(vehicle.head.lower()).tag == "pron"
         return not pronoun and not _nouns(topic) & _nouns(vehicle)
